@@ -1,0 +1,125 @@
+"""The public corpora that the bundled checkpoints train on, read from a folder of `<owner>/<repository>` clones."""
+
+import csv
+import gzip
+import json
+import re
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fstag.data.examples import Example, Span, make_example
+from fstag.data.reading import load_examples
+from fstag.data.tags import example_from_tags
+
+NUMBER_WORDS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+
+
+@dataclass(frozen=True)
+class Corpus:
+    name: str
+    source: str
+    licence: str
+    domains: dict[str, list[Example]]
+    descriptions: dict[tuple[str, str], str] = field(default_factory=dict)
+
+    def summary(self) -> dict[str, object]:
+        sentences = sum(map(len, self.domains.values()))
+        return {"corpus": self.name, "source": self.source, "licence": self.licence, "sentences": sentences}
+
+
+def snips(data: Path) -> Corpus:
+    source = "sonos/nlu-benchmark"
+    examples = []
+    with tempfile.TemporaryDirectory() as folder:
+        for path in _files(data / source, "2017-06-custom-intent-engines/*/*.json", "_full.json|validate_"):
+            # One file stores an emoji as two surrogates, which is not UTF-8.
+            text = path.read_bytes().decode(errors="surrogatepass").encode("utf-16", "surrogatepass").decode("utf-16")
+            Path(folder, path.name).write_text(text, encoding="utf-8")
+            examples += load_examples(Path(folder, path.name))
+    return Corpus("SNIPS", source, "CC0", _grouped((each.domain, each) for each in examples))
+
+
+def schema_guided(data: Path) -> Corpus:
+    source = "google-research-datasets/dstc8-schema-guided-dialogue"
+    descriptions = {
+        (service["service_name"], slot["name"]): slot["description"].lower()
+        for path in _files(data / source, "*/schema.json")
+        for service in json.loads(path.read_bytes())
+        for slot in service["slots"]
+    }
+    examples = []
+    for path in _files(data / source, "*/dialogues_*.json*"):
+        for dialogue in json.loads(gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()):
+            for turn in dialogue["turns"] if len(dialogue["services"]) == 1 else ():
+                text, frame = turn["utterance"], turn["frames"][0]
+                spans = [Span(slot["start"], slot["exclusive_end"], slot["slot"]) for slot in frame["slots"]]
+                spans += _categorical_spans(text, frame["actions"], spans)
+                examples.append((frame["service"], make_example(text, spans, keep_longest=True)))
+    return Corpus("Schema-Guided Dialogue", source, "CC BY-SA 4.0", _grouped(examples), descriptions)
+
+
+def home_assistant(data: Path) -> Corpus:
+    """HWU64, and SLURP, which relabels part of it. A domain is a scenario: the first word of the intent."""
+    sources = "xliuhw/NLU-Evaluation-Data", "pswietojanski/slurp"
+    paths = _files(data / sources[0], "CrossValidation/out4RasaReal/*/CrossValidation/KFold_1/merged*/*.json")
+    paths += _files(data / sources[1], "dataset/slurp/*.jsonl*", "devel|test")
+    examples = [each for path in paths for each in load_examples(path, keep_longest=True)]
+    domains = _grouped((each.domain.split("_")[0], each) for each in examples)
+    return Corpus("HWU64 and SLURP", ", ".join(sources), "CC BY 4.0", domains)
+
+
+def multidogo(data: Path) -> Corpus:
+    source = "awslabs/multi-domain-goal-oriented-dialogues-dataset"
+    examples = []
+    for path in _files(data / source, "data/paper_splits/splits_annotated_at_sentence_level/*/test.tsv"):
+        with path.open(encoding="utf-8", newline="") as stream:
+            for row in csv.DictReader(stream, delimiter="\t"):
+                words, tags = row["utterance"].split(), row["slot-labels"].split()
+                if len(words) == len(tags):  # a few rows have lost a word
+                    examples.append((path.parent.name, example_from_tags(words, tags)))
+    return Corpus("MultiDoGO", source, "CDLA-Permissive", _grouped(examples))
+
+
+def crossner(data: Path) -> Corpus:
+    source = "zliucr/CrossNER"
+    paths = _files(data / source, "ner_data/*/*.txt", "/(literature|music|politics|science)/")
+    # Long sentences cost much and teach little more.
+    examples = [(path.parent.name, each) for path in paths for each in load_examples(path) if len(each.tokens) <= 36]
+    return Corpus("CrossNER", source, "MIT", _grouped(examples))
+
+
+def _categorical_spans(text: str, actions: list[dict], marked: list[Span]) -> Iterator[Span]:
+    """The corpus marks no spans for counts and choices. Add them where the turn's value occurs exactly once."""
+    for action in actions:
+        for value in action["values"]:
+            if action["slot"] in {"intent", "count", *(span.label for span in marked)} or value in ("True", "False"):
+                continue
+            forms = [value, NUMBER_WORDS[int(value)]] if re.fullmatch(r"\d", value) else [value]
+            matches = re.finditer(rf"\b({'|'.join(map(re.escape, forms))})\b", text, re.IGNORECASE)
+            free = [m for m in matches if not any(m.start() < end and start < m.end() for start, end, _ in marked)]
+            if len(free) == 1:
+                yield Span(*free[0].span(), action["slot"])
+
+
+def _files(folder: Path, pattern: str, having: str = "") -> list[Path]:
+    paths = [path for path in sorted(folder.glob(pattern)) if re.search(having, path.as_posix())]
+    if not paths:
+        raise ValueError(f"{folder} has no {pattern}; clone github.com/{'/'.join(folder.parts[-2:])} there")
+    return paths
+
+
+def _grouped(examples: Iterable[tuple[str, Example]]) -> dict[str, list[Example]]:
+    """Distinct sentences by domain, less those with a label so rare that it is probably a slip."""
+    distinct: dict[str, dict[str, Example]] = defaultdict(dict)
+    for domain, example in examples:
+        distinct[domain][example.text.lower()] = Example(example.text, example.spans)
+    domains = {}
+    for domain, members in sorted(distinct.items()):
+        counts = Counter(label for each in members.values() for label in each.labels)
+        kept = [each for each in members.values() if all(counts[label] >= 8 for label in each.labels)]
+        if len(kept) >= 100:
+            domains[domain] = kept
+    return domains

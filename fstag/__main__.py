@@ -1,0 +1,3 @@
+from fstag.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The fstag command: one module per subcommand."""

@@ -1,0 +1,27 @@
+"""fstag adapt"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fstag.cli import common
+
+
+def adapt(
+    support: Annotated[Path, typer.Option(help="Labelled examples: a file or folder in any known format.")],
+    output: Annotated[Path, typer.Option(help="The folder for the adapted checkpoint, which keeps the examples.")],
+    model: common.Model = "base",
+    steps: Annotated[int | None, typer.Option(min=1, help="By default, more for more examples.")] = None,
+    seed: common.Seed = 0,
+    threshold: common.Thresholds = None,
+    descriptions: common.Descriptions = None,
+    support_format: common.ExampleFormat = None,
+    keep_longest: common.KeepLongest = False,
+    force: common.Force = False,
+) -> None:
+    """Fine-tune a tagger on your examples."""
+    common.check_output(output, force, support, folder=True)
+    examples = common.read_support(support, support_format, keep_longest)
+    common.load_tagger(model, examples, threshold, descriptions).adapt(seed=seed, steps=steps).save_pretrained(output)
+    common.note(f"Saved. Tag with: fstag tag --model {output} TEXT")

@@ -1,0 +1,65 @@
+"""The entry point: a user's mistake ends in one message and exit code 2."""
+
+import io
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import typer
+from huggingface_hub.errors import HfHubHTTPError
+
+from fstag.cli import adapt, episodes, evaluate, export, tag, train
+from fstag.cli.common import note
+from fstag.data.reading import MissingFile
+
+
+def reporting(command: Callable[..., None]) -> Callable[..., None]:
+    @wraps(command)
+    def run(**options: Any) -> None:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: note(f"warning: {message}")
+            try:
+                command(**options)
+            except BrokenPipeError:  # the reader, such as `head`, has seen enough
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            except (ValueError, TypeError, OSError, EOFError, HfHubHTTPError) as error:
+                note(f"error: {_message(error)}")
+                raise typer.Exit(2) from None
+
+    return run
+
+
+def _message(error: Exception) -> str:
+    if isinstance(error, MissingFile):
+        return f"there is no file or folder {error.path}"
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.filename}: {error.strerror}"
+    return " ".join(str(error).split("\n"))
+
+
+def build_app(*commands: Callable[..., None]) -> typer.Typer:
+    built = typer.Typer(
+        help="Tag slots and entities from a few labelled examples." if len(commands) > 1 else None,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode="markdown",
+    )
+    for command in commands:
+        built.command()(reporting(command))
+    return built
+
+
+app = build_app(tag.tag, evaluate.evaluate, adapt.adapt, episodes.episodes, train.train_command(), export.export)
+
+
+def main(program: typer.Typer = app) -> None:
+    # Like Ctrl-C, a polite kill unwinds the stack, so that no half-written output stays.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    program()

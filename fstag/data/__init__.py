@@ -1,0 +1,1 @@
+"""Examples, words, tags, file formats and episodes. Nothing here needs torch."""

@@ -1,0 +1,44 @@
+"""Errors that name their place."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Put `place` in front of the message of any ValueError or TypeError raised inside."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{place}: {error}") from None
+    except TypeError as error:
+        raise TypeError(f"{place}: {error}") from None
+
+
+def excerpt(value: object, length: int = 60) -> str:
+    """A short, escaped form of a user's value, safe to put in a message."""
+    shown = repr(value[: length + 1] if isinstance(value, str | list | tuple) else value)
+    return shown if len(shown) <= length else shown[:length] + "…"
+
+
+def expect(value: Any, kind: Any, what: str) -> Any:
+    """Return `value` if it is a `kind` (a bool is not a number); `what` says what was expected."""
+    if not isinstance(value, kind) or (isinstance(value, bool) and kind is not bool):
+        raise TypeError(f"expected {what}, got {excerpt(value)}")
+    return value
+
+
+def check_count(name: str, value: Any, minimum: int = 1) -> None:
+    if expect(value, int, f"a whole number for {name}") < minimum:
+        raise ValueError(f"{name} must be at least {minimum}, got {value}")
+
+
+def check_number(name: str, value: Any, low: float = 0.0, high: float = 1.0) -> None:
+    if not low <= expect(value, int | float, f"a number for {name}") <= high:
+        raise ValueError(f"{name} must be between {low:g} and {high:g}, got {value}")
+
+
+def check_choice(name: str, value: Any, choices: tuple[Any, ...]) -> None:
+    if value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, got {excerpt(value)}")

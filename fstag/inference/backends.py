@@ -1,0 +1,53 @@
+"""The ways of running the encoder. Head and CRF always run in torch."""
+
+import warnings
+from functools import partial
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from fstag.inference import onnx_cache
+from fstag.inference.onnx_graph import ConversionError, open_session
+from fstag.models.base import FewShotTaggingModel
+from fstag.models.encoder import PASS_COST, EncodeWords, encode_sorted, encode_words
+
+BACKENDS = ("auto", "torch", "onnx", "onnx-int8")
+
+# Below this size a conversion never pays for itself; above it, the graph does not fit one ONNX file.
+_WORTH_CONVERTING = range(2_000_000, 500_000_000)
+
+
+def check_backend(model: FewShotTaggingModel, backend: str) -> None:
+    if backend.startswith("onnx") and not _convertible(model):
+        raise ValueError(f"backend={backend!r} needs an fp32 model on the CPU, not {model.dtype} on {model.device}")
+
+
+def choose_encoder(model: FewShotTaggingModel, backend: str) -> tuple[str, EncodeWords]:
+    """The backend that `auto` comes to, and its way from pieces to word vectors."""
+    check_backend(model, backend)
+    if backend.startswith("onnx"):
+        return backend, _onnx_encoder(model, int8=backend == "onnx-int8")
+    if backend == "auto" and _convertible(model) and model.encoder.num_parameters() in _WORTH_CONVERTING:
+        try:
+            return "onnx", _onnx_encoder(model, int8=False)
+        except ConversionError as error:
+            warnings.warn(f"{error}; running it in torch", stacklevel=2)
+    return "torch", partial(encode_words, model.encoder)
+
+
+def _convertible(model: FewShotTaggingModel) -> bool:
+    return model.device.type == "cpu" and model.dtype == torch.float32
+
+
+def _onnx_encoder(model: FewShotTaggingModel, int8: bool) -> EncodeWords:
+    exported = Path(model.name_or_path) if model.name_or_path else None
+    session = onnx_cache.load(model.encoder, int8, exported, open_session)
+    names = [each.name for each in session.get_inputs()]
+
+    def run(ids: Tensor, mask: Tensor, types: Tensor) -> Tensor:
+        given = {"input_ids": ids, "attention_mask": mask.long(), "token_type_ids": types}
+        return torch.from_numpy(session.run(None, {name: given[name].numpy() for name in names})[0])
+
+    # Padding moves a sum in its last bit. Rounding to 8 bits can blow that up, so int8 rows are never padded.
+    return partial(encode_sorted, run, padding=0 if int8 else PASS_COST)

@@ -1,0 +1,76 @@
+"""The encoder as an ONNX graph."""
+
+import io
+import warnings
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers import PreTrainedModel
+
+from fstag.models.encoder import run_encoder
+from fstag.models.quiet import quiet_transformers
+
+_INPUTS = ("input_ids", "attention_mask", "token_type_ids")
+
+
+class ConversionError(ValueError):
+    pass
+
+
+class _Encoder(nn.Module):
+    def __init__(self, encoder: PreTrainedModel) -> None:
+        super().__init__()
+        self.encoder = encoder
+
+    def forward(self, input_ids: Tensor, attention_mask: Tensor, token_type_ids: Tensor) -> Tensor:
+        return run_encoder(self.encoder, input_ids, attention_mask, token_type_ids)
+
+
+def export_encoder(encoder: PreTrainedModel) -> bytes:
+    """A graph for any batch size and length, which has been seen to agree with torch."""
+    module, stream = _Encoder(encoder).eval(), io.BytesIO()
+    try:
+        with torch.inference_mode(False), torch.no_grad(), warnings.catch_warnings(), quiet_transformers():
+            warnings.simplefilter("ignore")
+            # Tracing takes seconds where the dynamo exporter takes most of a minute, and the first call waits for it.
+            torch.onnx.export(
+                module,
+                _probe(encoder, 2, 7),
+                stream,  # type: ignore[arg-type]
+                input_names=_INPUTS,
+                output_names=["hidden_states"],
+                dynamic_axes={name: {0: "rows", 1: "pieces"} for name in (*_INPUTS, "hidden_states")},
+                opset_version=20,
+                dynamo=False,
+            )
+        graph = stream.getvalue()
+        session, probe = open_session(graph), _probe(encoder, 3, 11)
+        given = dict(zip(_INPUTS, probe, strict=True))
+        result = session.run(None, {each.name: given[each.name].numpy() for each in session.get_inputs()})[0]
+    except Exception as error:  # exporter and runtime share no narrower type
+        raise ConversionError(f"this {encoder.config.model_type} encoder does not convert to ONNX: {error}") from error
+    with torch.no_grad():
+        if not torch.allclose(torch.from_numpy(result)[probe[1] > 0], module(*probe)[probe[1] > 0], atol=2e-3):
+            raise ConversionError(f"this {encoder.config.model_type} encoder gives other vectors in ONNX")
+    return graph
+
+
+def open_session(graph: bytes | Path) -> Any:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = torch.get_num_threads()
+    options.log_severity_level = 3
+    # Threads that spin on after a run would take the cores from torch's, and plans kept per shape grow without end.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    options.enable_mem_pattern = False
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+def _probe(encoder: PreTrainedModel, rows: int, width: int) -> tuple[Tensor, Tensor, Tensor]:
+    """Padded rows, so that the trace keeps the mask."""
+    mask = (torch.arange(width) < width - 2 * torch.arange(rows)[:, None]).long()
+    ids = (torch.arange(rows * width).view(rows, width) + 5) % encoder.config.vocab_size
+    return ids, mask, (torch.arange(width) > 3).long() * mask

@@ -1,0 +1,143 @@
+"""What the four models share: an encoder, a head, and the CRF."""
+
+import math
+import os
+from dataclasses import dataclass
+from typing import Any, Self
+
+import torch
+from torch import Tensor, nn
+from transformers import AutoModel, PreTrainedModel, PreTrainedTokenizerBase
+from transformers.utils import ModelOutput
+
+from fstag.models import checkpoint, decoders
+from fstag.models.collator import PADDING
+from fstag.models.config import FewShotTaggingConfig
+from fstag.models.crf import IMPOSSIBLE, CollapsedTransitions, Transitions
+from fstag.models.encoder import encode_words, without_pooler
+from fstag.models.head import FullPrecision, Head, Support
+from fstag.models.pieces import Pieces
+
+
+@dataclass
+class FewShotTaggingOutput(ModelOutput):
+    """
+    Args:
+        loss: The mean negative log-likelihood of the queries' tags, if they were given.
+        logits: Emissions (queries, words, tags), with tags numbered O, then B and I of each label in sorted order.
+        mask: (queries, words), true for real words.
+    """
+
+    loss: Tensor | None = None
+    logits: Tensor | None = None
+    mask: Tensor | None = None
+
+
+class EmissionScale(FullPrecision):
+    """The learned λ, kept positive."""
+
+    def __init__(self, start: float) -> None:
+        super().__init__()
+        self.log_scale = nn.Parameter(torch.tensor(math.log(start)))
+
+    def forward(self, scores: Tensor) -> Tensor:
+        return self.log_scale.exp() * scores
+
+
+class FewShotTaggingModel(PreTrainedModel):
+    """A model carries its `tokenizer`, so that whatever it saves or pushes is a complete checkpoint."""
+
+    config: FewShotTaggingConfig
+    config_class: Any = FewShotTaggingConfig
+    base_model_prefix = "tagger"
+    _supports_sdpa = True
+    _keep_in_fp32_modules_strict = ["head", "scale", "transitions"]
+
+    def __init__(self, config: FewShotTaggingConfig, encoder: PreTrainedModel | None = None) -> None:
+        config.check()
+        super().__init__(config)
+        self.encoder = encoder or AutoModel.from_config(config.encoder_config, **without_pooler(config.encoder_config))
+        config.encoder_config = self.encoder.config
+        head, scale = self.build_head()
+        self.head: Head = nn.Module.float(head)
+        self.scale = EmissionScale(config.emission_scale or scale)
+        self.transitions = CollapsedTransitions()
+        self.tokenizer: PreTrainedTokenizerBase | None = None
+        # What the pipeline that saved this checkpoint had bound. The model itself never saves or uploads it.
+        self.saved_binding: dict[str, Any] = {}
+        self.post_init()
+
+    def build_head(self) -> tuple[Head, float]:
+        """A fresh head, and the emission scale that suits it."""
+        raise NotImplementedError
+
+    def _init_weights(self, module: nn.Module) -> None:
+        """Heads set their own starting values, the encoder initialises itself, and loading refuses a gap."""
+
+    @classmethod
+    def from_encoder_pretrained(cls, encoder_id: str | os.PathLike[str], **settings: Any) -> Self:
+        """A fresh model on a pretrained encoder. `settings` are the config's, or Hub options such as `revision`."""
+        return checkpoint.wrap_encoder(cls, encoder_id, settings)
+
+    @classmethod
+    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
+        return checkpoint.load(cls, super().from_pretrained, pretrained_model_name_or_path, args, kwargs)
+
+    def save_pretrained(self, save_directory: str | os.PathLike[str], **kwargs: Any) -> None:  # type: ignore[override]
+        """Write config, weights, tokenizer and model card."""
+        checkpoint.save(self, save_directory, None, kwargs)
+
+    def push_to_hub(self, repo_id: str, **kwargs: Any) -> str:  # type: ignore[override]
+        """Upload what `save_pretrained` writes, in one commit. Returns the commit's address."""
+        return checkpoint.push(self, repo_id, None, **kwargs)
+
+    def transition_scores(self, tag_count: int) -> Transitions | None:
+        return self.transitions(tag_count) if self.config.decoder == "crf" else None
+
+    def emit(self, state: Any, features: Tensor) -> Tensor:
+        return self.scale(self.head.emit(state, features))
+
+    def decode(self, logits: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """Tag numbers (queries, words), and terms of that shape whose sum over a span is its log-probability."""
+        transitions = self.transition_scores(logits.shape[2])
+        return decoders.decode(logits, mask, transitions, self.config.decoder, self.config.temperature)
+
+    def forward(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor,
+        token_type_ids: Tensor,
+        piece_words: Tensor,
+        lengths: Tensor,
+        support_words: Tensor,
+        support_tags: Tensor,
+        name_words: Tensor,
+        name_tags: Tensor,
+        tag_counts: Tensor,
+        query_words: Tensor,
+        query_tasks: Tensor,
+        query_tags: Tensor | None = None,
+    ) -> FewShotTaggingOutput:
+        """Takes a batch from `EpisodeCollator`."""
+        pieces = Pieces(input_ids, attention_mask, token_type_ids, piece_words, lengths)
+        words = encode_words(self.encoder, pieces)
+        with torch.autocast(words.device.type, enabled=False):
+            features = self.head.featurize(words, lengths)
+            mask = query_words != PADDING
+            tag_count = int(tag_counts.max())
+            logits = features.new_zeros(*mask.shape, tag_count)
+            for task, count in enumerate(tag_counts.tolist()):
+                shown, named, asked = support_words[task] != PADDING, name_words[task] != PADDING, query_tasks == task
+                support = Support(
+                    features[support_words[task, shown]],
+                    support_tags[task, shown],
+                    features[name_words[task, named]],
+                    name_tags[task, named],
+                    count,
+                )
+                emissions = self.emit(self.head.fit(support), features[query_words[asked]])
+                logits[asked] = nn.functional.pad(emissions, (0, tag_count - count), value=IMPOSSIBLE)
+            loss = None
+            if query_tags is not None:
+                loss = decoders.negative_log_likelihood(logits, query_tags, mask, self.transition_scores(tag_count))
+        return FewShotTaggingOutput(loss=None if loss is None else loss.mean(), logits=logits, mask=mask)

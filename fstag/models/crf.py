@@ -1,0 +1,119 @@
+"""A linear-chain CRF with collapsed dependency transfer (Hou et al., 2020, sections 3.1 and 3.2).
+
+Tags are numbered O, B of label 0, I of label 0, B of label 1, and so on. `emissions` are (batch, words, tags) in
+fp32; `mask` is (batch, words), true for a non-empty run of words from the start of each row.
+"""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from fstag.models.head import FullPrecision
+
+IMPOSSIBLE = -1e9
+
+
+class Transitions(NamedTuple):
+    start: Tensor  # (tags,)
+    between: Tensor  # (tags, tags), from row to column
+    end: Tensor  # (tags,)
+
+
+def tag_kinds(tag_count: int, device: torch.device) -> tuple[Tensor, Tensor]:
+    """Each tag's abstract tag (0 for O, 1 for B, 2 for I), and its label's number from 1 (0 for O)."""
+    tags = torch.arange(tag_count, device=device)
+    return torch.where(tags == 0, 0, 2 - tags % 2), (tags + 1) // 2
+
+
+def expand_table(table: Tensor, tag_count: int) -> Tensor:
+    """Fill (tags, tags) from a 3x5 table: rows O, B, I; columns O, same B, other B, same I, other I (figure 3)."""
+    kinds, labels = tag_kinds(tag_count, table.device)
+    other = (labels[:, None] != labels) & (labels[:, None] > 0)
+    return table[kinds[:, None], torch.where(kinds == 0, 0, 2 * kinds - 1 + other)]
+
+
+def allowed_transitions(tag_count: int, device: torch.device) -> tuple[Tensor, Tensor]:
+    """Which tags may start a sentence, and which may follow which: an I only after the B or I of its label."""
+    kinds, labels = tag_kinds(tag_count, device)
+    return kinds != 2, (kinds != 2) | (labels[:, None] == labels)
+
+
+class CollapsedTransitions(FullPrecision):
+    """Transition scores over O, B and I, which serve any label set."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.table = nn.Parameter(torch.zeros(3, 5))
+        self.start = nn.Parameter(torch.zeros(3))
+        self.end = nn.Parameter(torch.zeros(3))
+
+    def forward(self, tag_count: int) -> Transitions:
+        kinds, _ = tag_kinds(tag_count, self.table.device)
+        may_start, may_follow = allowed_transitions(tag_count, self.table.device)
+        return Transitions(
+            self.start[kinds].masked_fill(~may_start, IMPOSSIBLE),
+            expand_table(self.table, tag_count).masked_fill(~may_follow, IMPOSSIBLE),
+            self.end[kinds],
+        )
+
+
+def path_score(emissions: Tensor, tags: Tensor, mask: Tensor, transitions: Transitions) -> Tensor:
+    """TRANS(y) + EMIT(y) for one path per row: (batch,)."""
+    tags = tags.masked_fill(~mask, 0)
+    emitted = emissions.gather(2, tags[..., None])[..., 0].masked_fill(~mask, 0)
+    moved = transitions.between[tags[:, :-1], tags[:, 1:]].masked_fill(~mask[:, 1:], 0)
+    last = tags.gather(1, mask.sum(1, keepdim=True) - 1)[:, 0]
+    return transitions.start[tags[:, 0]] + emitted.sum(1) + moved.sum(1) + transitions.end[last]
+
+
+def log_normaliser(emissions: Tensor, mask: Tensor, transitions: Transitions) -> Tensor:
+    """log Z by the forward algorithm: (batch,)."""
+    first, *rest = emissions.unbind(1)
+    scores = transitions.start + first
+    for emitted, present in zip(rest, mask.unbind(1)[1:], strict=True):
+        advanced = (scores[:, :, None] + transitions.between).logsumexp(1) + emitted
+        scores = torch.where(present[:, None], advanced, scores)
+    return (scores + transitions.end).logsumexp(1)
+
+
+def viterbi(emissions: Tensor, mask: Tensor, transitions: Transitions) -> Tensor:
+    """The best path per row: (batch, words), O under the padding."""
+    ahead = _look_ahead(emissions, mask, transitions, best=True)
+    path = [(transitions.start + ahead[:, 0]).argmax(1)]
+    for scores in ahead.unbind(1)[1:]:
+        path.append((transitions.between[path[-1]] + scores).argmax(1))
+    return torch.stack(path, 1).masked_fill(~mask, 0)
+
+
+def span_marginals(emissions: Tensor, tags: Tensor, mask: Tensor, transitions: Transitions) -> Tensor:
+    """Terms (batch, words) whose sum over a span of the path `tags` is log P(exactly that span, with that label).
+
+    The chain rule gives P(B at the first word) x P(each I | the tag before) x P(no further I | the last tag).
+    Every factor is normalised where it stands, so the result keeps its precision in a text of any length.
+    """
+    ahead = _look_ahead(emissions, mask, transitions, best=False)
+    marginals = [(transitions.start + ahead[:, 0]).log_softmax(1)]
+    for scores in ahead.unbind(1)[1:]:
+        step = (transitions.between + scores[:, None]).log_softmax(2)
+        marginals.append((marginals[-1][:, :, None] + step).logsumexp(1).log_softmax(1))
+    here = torch.stack(marginals, 1).gather(2, tags[..., None])[..., 0]
+
+    following = (transitions.between[tags[:, :-1]] + ahead[:, 1:]).log_softmax(2)  # (batch, words - 1, tags)
+    inner = (tags + tags % 2)[:, :-1, None]
+    goes_on = (tags[:, 1:] == inner[..., 0]) & mask[:, 1:]
+    stops = following.scatter(2, inner, IMPOSSIBLE).logsumexp(2)
+    onward = torch.where(goes_on, following.gather(2, inner)[..., 0], stops).masked_fill(~mask[:, 1:], 0)
+    return here.masked_fill(tags % 2 == 0, 0) + nn.functional.pad(onward, (0, 1))
+
+
+def _look_ahead(emissions: Tensor, mask: Tensor, transitions: Transitions, best: bool) -> Tensor:
+    """For each word and tag, the score of the best (or of all) paths from there on, up to a constant per word."""
+    scores = emissions[:, -1] + transitions.end
+    steps = [scores]
+    for emitted, continues in zip(emissions.unbind(1)[-2::-1], mask.unbind(1)[:0:-1], strict=True):
+        moves = transitions.between + scores[:, None]
+        later = moves.amax(2) if best else moves.logsumexp(2)
+        scores = emitted + torch.where(continues[:, None], later - later[:, :1], transitions.end)
+        steps.append(scores)
+    return torch.stack(steps[::-1], 1)

@@ -1,0 +1,109 @@
+"""Running any text encoder over pieces, and pooling them to words."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from functools import partial
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.attention import SDPBackend, sdpa_kernel
+from transformers import MODEL_MAPPING, PreTrainedConfig, PreTrainedModel
+
+from fstag.models.head import group_means
+from fstag.models.pieces import NO_WORD, Pieces
+
+# (input ids, attention mask, token type ids) -> (rows, pieces, size)
+RunEncoder = Callable[[Tensor, Tensor, Tensor], Tensor]
+# pieces -> (words, size), in fp32
+EncodeWords = Callable[[Pieces], Tensor]
+
+BATCH_PIECES = 1024
+# One more pass reads all the weights again, which costs about as much as this many pieces of padding.
+PASS_COST = 48
+PACKED_WIDTH = 64
+# Encoders known to take a mask per pair of pieces, and whether their positions begin after the padding id.
+_PACKABLE = {"bert": False, "distilbert": False, "roberta": True, "xlm-roberta": True, "mpnet": True}
+
+
+def without_pooler(config: PreTrainedConfig) -> dict[str, Any]:
+    """Keywords that leave out the sentence pooler, which would never get a gradient."""
+    parameters = inspect.signature(MODEL_MAPPING[type(config)].__init__).parameters
+    return {"add_pooling_layer": False} if "add_pooling_layer" in parameters else {}
+
+
+def run_encoder(encoder: PreTrainedModel, ids: Tensor, mask: Tensor, types: Tensor, **more: Tensor) -> Tensor:
+    if getattr(encoder.config, "type_vocab_size", 0) > 1:
+        more["token_type_ids"] = types
+    return encoder(input_ids=ids, attention_mask=mask, **more)[0]
+
+
+def encode_words(encoder: PreTrainedModel, pieces: Pieces) -> Tensor:
+    if not torch.is_grad_enabled():
+        return encode_sorted(partial(run_encoder, encoder), pieces)
+    # On a CPU the fused attention's backward pass takes longer than the plain one's on rows this short.
+    with sdpa_kernel(SDPBackend.MATH) if pieces.input_ids.is_cpu else nullcontext():
+        if encoder.config.model_type in _PACKABLE and encoder.config._attn_implementation in ("sdpa", "eager"):
+            return encode_packed(encoder, pieces)
+        return encode_sorted(partial(run_encoder, encoder), pieces)
+
+
+def encode_sorted(run: RunEncoder, pieces: Pieces, padding: int = PASS_COST) -> Tensor:
+    """Rows run in batches of similar length, each with at most `padding` padded pieces."""
+    sizes, order = pieces.attention_mask.sum(1).sort(descending=True, stable=True)
+    budget = BATCH_PIECES if order.is_cpu else 16 * BATCH_PIECES
+    vectors, numbers = [], []
+    for start, end, width in _batches(sizes.tolist(), padding if order.is_cpu else budget, budget):
+        ids, mask, types, words = (part[order[start:end], :width] for part in pieces[:4])
+        used = words != NO_WORD
+        vectors.append(run(ids, mask, types)[used])
+        numbers.append(words[used])
+    return _pool(torch.cat(vectors), torch.cat(numbers), pieces)
+
+
+def encode_packed(encoder: PreTrainedModel, pieces: Pieces) -> Tensor:
+    """One pass with almost no padding: short rows share a long one, and the mask keeps them apart."""
+    real = pieces.attention_mask
+    width = max(PACKED_WIDTH, real.shape[1])
+    starts, rows = _first_fit(real.sum(1).tolist(), width)
+    places = torch.arange(real.shape[1], device=real.device).expand_as(real)
+    targets = (places + places.new_tensor(starts)[:, None])[real]
+
+    def packed(values: Tensor, fill: int) -> Tensor:
+        return values.new_full((rows * width,), fill).index_put((targets,), values[real]).view(rows, width)
+
+    owners = packed(torch.arange(len(real), device=real.device)[:, None].expand_as(real), -1)
+    apart = owners[:, None, :, None] != owners[:, None, None, :]
+    mask = torch.zeros_like(apart, dtype=encoder.dtype).masked_fill(apart, -1e4)
+    padding = encoder.config.pad_token_id or 0
+    positions = packed(places, 0) + (padding + 1 if _PACKABLE[encoder.config.model_type] else 0)
+    ids, types, words = packed(pieces.input_ids, padding), packed(pieces.token_type_ids, 0), packed(pieces.piece_words, NO_WORD)
+    used = words != NO_WORD
+    return _pool(run_encoder(encoder, ids, mask, types, position_ids=positions)[used], words[used], pieces)
+
+
+def _pool(vectors: Tensor, numbers: Tensor, pieces: Pieces) -> Tensor:
+    return group_means(vectors.float(), numbers, int(pieces.lengths.sum()))[0]
+
+
+def _batches(sizes: list[int], padding: int, budget: int) -> Iterator[tuple[int, int, int]]:
+    start = wasted = 0
+    for index, size in enumerate(sizes):
+        wasted += sizes[start] - size
+        if index > start and (wasted > padding or (index + 1 - start) * sizes[start] > budget):
+            yield start, index, sizes[start]
+            start, wasted = index, 0
+    yield start, len(sizes), sizes[start]
+
+
+def _first_fit(sizes: list[int], width: int) -> tuple[list[int], int]:
+    """Where each row starts in the packed rows laid end to end, and how many of those there are."""
+    starts, filled = [0] * len(sizes), list[int]()
+    for index in sorted(range(len(sizes)), key=lambda index: -sizes[index]):
+        row = next((row for row, used in enumerate(filled) if used + sizes[index] <= width), len(filled))
+        if row == len(filled):
+            filled.append(0)
+        starts[index] = row * width + filled[row]
+        filled[row] += sizes[index]
+    return starts, len(filled)

@@ -1,0 +1,73 @@
+"""The seam that every model shares: featurize words, fit a state to the support, emit tag scores for queries.
+
+Words of all sentences lie end to end as (words, size), and `lengths` says how many belong to each sentence.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import torch
+from torch import Tensor, nn
+
+
+class FullPrecision(nn.Module):
+    """A module that follows its model to any device but stays in fp32: solves and path sums need the precision."""
+
+    def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> Self:
+        def keep_dtype(tensor: Tensor) -> Tensor:
+            changed = fn(tensor)
+            return changed if changed.dtype == tensor.dtype else tensor.to(changed.device)
+
+        return super()._apply(keep_dtype, recurse)
+
+
+@dataclass(frozen=True)
+class Support:
+    """An encoded support set."""
+
+    features: Tensor  # (words, size)
+    tags: Tensor  # (words,)
+    name_features: Tensor  # (name words, size)
+    name_tags: Tensor  # (name words,)
+    tag_count: int
+
+
+class Head(FullPrecision):
+    def featurize(self, words: Tensor, lengths: Tensor) -> Tensor:
+        return words
+
+    def fit(self, support: Support) -> Any:
+        raise NotImplementedError
+
+    def emit(self, state: Any, features: Tensor) -> Tensor:
+        """(words, tags), before the emission scale."""
+        raise NotImplementedError
+
+
+def positions(lengths: Tensor) -> tuple[Tensor, Tensor]:
+    """For each word, how many words of its sentence come before it, and how many after."""
+    ends = lengths.cumsum(0).repeat_interleave(lengths)
+    after = ends - 1 - torch.arange(len(ends), device=lengths.device)
+    return lengths.repeat_interleave(lengths) - 1 - after, after
+
+
+def neighbours(words: Tensor, lengths: Tensor, offset: int, edge: Tensor | float = 0.0) -> Tensor:
+    """The vector of the word `offset` places away, or `edge` past either end of the sentence."""
+    before, after = positions(lengths)
+    inside = after >= offset if offset > 0 else before >= -offset
+    return torch.where(inside[:, None], words.roll(-offset, 0), edge)
+
+
+def group_means(vectors: Tensor, groups: Tensor, group_count: int) -> tuple[Tensor, Tensor]:
+    """The mean vector of each group (zero for an empty one), and the groups' sizes."""
+    sizes = torch.bincount(groups, minlength=group_count)
+    sums = vectors.new_zeros(group_count, vectors.shape[1]).index_add(0, groups, vectors)
+    return sums / sizes.clamp(min=1)[:, None], sizes
+
+
+def prototypes(features: Tensor, tags: Tensor, tag_count: int, outside: Tensor) -> Tensor:
+    """Each tag's mean word. An I with no support word borrows its B's; an O with none takes `outside`."""
+    means, sizes = group_means(features, tags, tag_count)
+    stand_ins = torch.cat([outside[None], means[:-1]])
+    return torch.where(sizes[:, None] > 0, means, stand_ins)

@@ -1,0 +1,59 @@
+"""The compact form of the bundled checkpoints: a low-rank update to a public encoder, plus the head."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+from accelerate import PartialState
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+UPDATE_NAME = "update.safetensors"
+
+# A linear layer's name, and its (down, up) matrices: weight += up @ down
+LowRank = Mapping[str, tuple[Tensor, Tensor]]
+
+
+def save_update(model: nn.Module, low_rank: LowRank, path: Path) -> None:
+    tensors = dict(_own_tensors(model))
+    for name, (down, up) in low_rank.items():
+        tensors |= {f"encoder.{name}.down": down, f"encoder.{name}.up": up}
+    halved = {name: (each.half() if each.numel() > 10_000 else each).contiguous() for name, each in tensors.items()}
+    save_file(halved, path, metadata={"layers": str(len(low_rank))})
+
+
+@torch.no_grad()
+def apply_update(model: nn.Module, path: Path) -> None:
+    tensors = load_file(path)
+    layers = sorted({name.rpartition(".")[0] for name in tensors if name.startswith("encoder.")})
+    own = _own_tensors(model)
+    expected = {*own, *(f"{layer}.{part}" for layer in layers for part in ("down", "up"))}
+    with safe_open(path, "pt") as stored:
+        if expected != tensors.keys() or len(layers) != int(stored.metadata()["layers"]):
+            odd = sorted(expected ^ tensors.keys())[:5] or "of an encoder layer"
+            raise ValueError(f"the checkpoint {path.parent} lacks, or has no place for, the tensors {odd}")
+    for name, tensor in own.items():
+        tensor.copy_(tensors[name])
+    for layer in layers:
+        # In fp64 the sum is the same whatever the thread count, and so is the key of the ONNX cache.
+        weight = model.get_parameter(f"{layer}.weight")
+        weight.copy_(weight.double().addmm(tensors[f"{layer}.up"].double(), tensors[f"{layer}.down"].double()))
+
+
+def place(model: nn.Module, dtype: Any, device_map: Any) -> nn.Module:
+    """Apply `from_pretrained`'s `dtype` and `device_map`. These models are small enough for one device."""
+    if dtype not in (None, "auto"):
+        model.to(getattr(torch, dtype) if isinstance(dtype, str) else dtype)
+    if isinstance(device_map, Mapping):
+        if len(set(device_map.values())) != 1:
+            raise ValueError("a bundled checkpoint loads on one device; save it first to spread it over several")
+        device_map = next(iter(device_map.values()))
+    if device_map is not None:
+        model.to(PartialState().device if device_map in ("auto", "balanced", "sequential") else device_map)
+    return model
+
+
+def _own_tensors(model: nn.Module) -> dict[str, Tensor]:
+    return {name: tensor for name, tensor in model.state_dict().items() if not name.startswith("encoder.")}

@@ -1,0 +1,1 @@
+"""Episodic training with Accelerate, and adaptation to one support set."""

@@ -1,0 +1,82 @@
+"""Fine-tuning a tagger on one user's few examples."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from random import Random
+from typing import Any
+
+import torch
+
+from fstag.data.augment import swap_values, values_by_label
+from fstag.data.episodes import Domain
+from fstag.data.examples import Episode, Example, labels_of
+from fstag.models.base import FewShotTaggingModel
+from fstag.training.loop import train
+from fstag.training.settings import TrainingSettings
+from fstag.training.sources import fingerprint_of
+
+SETTINGS = TrainingSettings(
+    steps=40, low_rank=16, encoder_rate=1e-3, head_rate=0.0, scalar_rate=0.0, warmup=0.1, query_masking=0.2, dropout=False
+)
+_STEP_WORDS = 160  # for the support, and as many again for the queries
+
+
+class SwappedEpisodes:
+    """Part of the examples as the support, and as queries their sentences with values swapped between them."""
+
+    def __init__(self, examples: Sequence[Example], descriptions: Mapping[str, str], pairwise: bool) -> None:
+        # Of two copies of a text, a domain keeps the last, which is then one with spans.
+        self._examples = sorted(_described(examples, descriptions))
+        self._domain = Domain("adaptation", self._examples)
+        self._values = values_by_label(self._examples)
+        self._most_queries = 2 if pairwise else 16
+        self.fingerprint = fingerprint_of(self._examples)
+        self.summary: list[dict[str, Any]] = [{"corpus": "A user's examples, by adapt", "sentences": len(examples)}]
+
+    def batch(self, number: int, seed: int) -> list[Episode]:
+        random = Random(f"{seed}/{number}")
+        chosen = [self._domain.examples[index] for index in self._domain.support(1, random)]
+        support = _within_budget(chosen)
+        shown = set(labels_of(support))
+        candidates = [example for example in self._examples if example.labels <= shown]
+        drawn = random.choices(candidates, k=self._most_queries)
+        query = _within_budget([swap_values(example, self._values, random) for example in drawn])
+        return [Episode(tuple(support), (*query, *([] if any(each.spans for each in query) else support[:1])))]
+
+
+def adapt_model(
+    model: FewShotTaggingModel,
+    examples: Sequence[Example],
+    descriptions: Mapping[str, str],
+    seed: int,
+    steps: int | None,
+    progress: bool,
+) -> None:
+    """Train `model` in place. By default, more examples get more steps."""
+    if steps is None:
+        steps = min(10 * SETTINGS.steps, max(SETTINGS.steps, len(examples)))
+    fast = torch.cuda.is_bf16_supported() if torch.cuda.is_available() else torch.cpu._is_avx512_bf16_supported()
+    settings = replace(SETTINGS, steps=steps, seed=seed, progress=progress, mixed_precision="bf16" if fast else "no")
+    dtype = model.dtype
+    with torch.inference_mode(False), torch.enable_grad():
+        model.to(torch.float32).requires_grad_(True)
+        train(model, SwappedEpisodes(examples, descriptions, model.config.pairwise), None, settings)
+    model.to(dtype)
+
+
+def _described(examples: Sequence[Example], descriptions: Mapping[str, str]) -> list[Example]:
+    """Labels under the names that the model will read. Blanks, which it ignores, keep equal names apart."""
+    names = {label: text + " " * number for number, (label, text) in enumerate(sorted(descriptions.items()), 1)}
+    return [
+        Example(each.text, tuple(span._replace(label=names.get(span.label, span.label)) for span in each.spans))
+        for each in examples
+    ]
+
+
+def _within_budget(examples: list[Example]) -> list[Example]:
+    words = 0
+    for count, example in enumerate(examples, 1):
+        words += len(example.text.split())
+        if words > _STEP_WORDS:
+            return examples[:count]
+    return examples

@@ -1,0 +1,1 @@
+"""Highlighted spans and reports, for terminals and HTML."""
