@@ -33,8 +33,12 @@ class Recipe:
 
 
 RECIPES = {
-    "base": Recipe("kernel", "ENCODER", replace(COMMON, steps=2000, low_rank=32, encoder_rate=4e-4, scalar_rate=5e-3)),
-    "small": Recipe("kernel", MINILM, replace(COMMON, steps=2000, low_rank=64, encoder_rate=7e-4, scalar_rate=5e-3)),
+    "base": Recipe(
+        "kernel",
+        "FacebookAI/roberta-base",
+        replace(COMMON, steps=2000, low_rank=32, encoder_rate=4e-4, scalar_rate=5e-3),
+    ),
+    "small": Recipe("kernel", MINILM, replace(COMMON, steps=1600, low_rank=64, encoder_rate=7e-4, scalar_rate=5e-3)),
     "ltapnet": Recipe("ltapnet", MINILM, replace(COMMON, steps=500, low_rank=16, encoder_rate=1e-3)),
     "dcen": Recipe("dcen", MINILM, replace(COMMON, steps=600, low_rank=16, encoder_rate=1e-3)),
 }
@@ -71,7 +75,9 @@ def main() -> None:
     arguments = parser.parse_args()
     recipe = RECIPES[arguments.name]
     model = new_model(recipe.model, recipe.encoder, recipe.settings, seed=0)
-    episodes = mixture(arguments.data) if recipe.model == "kernel" else all_of_snips(arguments.data, model.config.pairwise)
+    episodes = (
+        mixture(arguments.data) if recipe.model == "kernel" else all_of_snips(arguments.data, model.config.pairwise)
+    )
     run = arguments.runs / arguments.name
     result = fstag.train(model, episodes, run, replace(recipe.training, mixed_precision=arguments.precision))
     if not result.update:

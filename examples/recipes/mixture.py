@@ -23,7 +23,8 @@ SHOTS = (1, 1, 1, 1, 2, 3, 5)
 # A sentence from another domain is a fair negative only if it has no span of a kind that the episode asks for.
 KINDS = {
     "time": r"date|time|day|year|period|duration|frequency|when|month|deadline|hour|since|until",
-    "number": r"num|amount|price|fare|cost|count|quantity|rating|size|total|balance|rent|seats|code|id\b|ssn|fee|budget",
+    "number": r"num|amount|price|fare|cost|count|quantity|rating|size|total|balance|rent|seats|code|id\b|ssn|fee"
+    r"|budget",
     "person": r"person|artist|name|writer|scientist|politician|direct|actor|star|cast|author|recipient|relation|owner",
     "place": r"city|location|place|country|state|address|area|destination|origin|station|airport|poi|venue|where|town",
     "title": r"title|song|album|book|movie|track|playlist|event|object|entity|podcast|game",
@@ -33,7 +34,9 @@ LEADING_WORDS = re.compile(r"\b(the|a|an|at|on|in|for|by|from|to|my|this|about|a
 
 
 def kinds_of(labels: Sequence[str]) -> set[str]:
-    return {kind for label in labels for kind, pattern in KINDS.items() if re.search(pattern, label.lower())} | {*labels}
+    return {kind for label in labels for kind, pattern in KINDS.items() if re.search(pattern, label.lower())} | {
+        *labels
+    }
 
 
 @dataclass(frozen=True)
@@ -142,13 +145,17 @@ def _restyle(groups: list[list[Example]], random: Random) -> list[list[Example]]
         if random.random() < lower_share:
             chunks = [(text.lower(), label) for text, label in chunks]
         if random.random() < bare_share:
-            chunks = [(text if label else re.sub(r"[.,?!]", " ", text).replace("'", ""), label) for text, label in chunks]
+            chunks = [
+                (text if label else re.sub(r"[.,?!]", " ", text).replace("'", ""), label) for text, label in chunks
+            ]
         return example_from_chunks(chunks)
 
     return [[restyle(example) for example in group] for group in groups]
 
 
-def _episode(pool: list[Example], strangers: list[Example], source: Source, shots: int, random: Random) -> Episode | None:
+def _episode(
+    pool: list[Example], strangers: list[Example], source: Source, shots: int, random: Random
+) -> Episode | None:
     labels = labels_of(pool)
     if len(labels) > 1 and random.random() < 0.25:
         labels = random.sample(labels, random.randint(1, len(labels) - 1))

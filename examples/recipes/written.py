@@ -1,4 +1,4 @@
-"""Domains generated from the templates in written_domains.txt. A language model wrote those: they are model-labelled."""
+"""Domains generated from written_domains.txt. A language model wrote its templates, so they are model-labelled."""
 
 import re
 import string
@@ -16,7 +16,9 @@ CLOSERS = [" please", ", thanks", ". Thank you!", " if possible", ", ok?", ". Le
 
 
 def written_domains() -> Corpus:
-    sections = re.split(r"^== (\w+).*\n", Path(__file__).with_name("written_domains.txt").read_text("utf-8"), flags=re.M)
+    sections = re.split(
+        r"^== (\w+).*\n", Path(__file__).with_name("written_domains.txt").read_text("utf-8"), flags=re.M
+    )
     parsed = {name: _parse(body) for name, body in zip(sections[1::2], sections[2::2], strict=True)}
     shared, _ = parsed.pop("shared")
     domains = {}

@@ -31,7 +31,8 @@ Thresholds = Annotated[
     typer.Option(metavar="[LABEL=]SCORE", help="Keep spans that score above this. Repeat it for several labels."),
 ]
 Descriptions = Annotated[
-    list[str] | None, typer.Option("--describe", metavar="LABEL=WORDS", help="Words to read in place of a label's name.")
+    list[str] | None,
+    typer.Option("--describe", metavar="LABEL=WORDS", help="Words to read in place of a label's name."),
 ]
 Force = Annotated[bool, typer.Option("--force", help="Replace the output if it exists.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
@@ -65,7 +66,9 @@ def load_tagger(
         raise ValueError(f"{excerpt(model, 200)} is no bundled checkpoint, no folder and no Hub id (owner/name)")
     with quiet_transformers():
         loaded = AutoModel.from_pretrained(model, trust_remote_code=False)
-    return FewShotTaggingPipeline(loaded, support=support, threshold=threshold, descriptions=described or None, backend=backend)
+    return FewShotTaggingPipeline(
+        loaded, support=support, threshold=threshold, descriptions=described or None, backend=backend
+    )
 
 
 def check_output(path: Path, force: bool, *inputs: Path | None, folder: bool = False) -> None:

@@ -18,7 +18,9 @@ def episodes(
     shots: Annotated[int, typer.Option(min=1, help="Spans per label in each support set.")] = 1,
     episodes: Annotated[int, typer.Option(min=1, help="Episodes per domain.")] = 100,
     queries: Annotated[int, typer.Option(min=1, help="Queries per episode.")] = 20,
-    count_tags: Annotated[bool, typer.Option("--count-tags", help="Count B and I tags apart, as the papers do.")] = False,
+    count_tags: Annotated[
+        bool, typer.Option("--count-tags", help="Count B and I tags apart, as the papers do.")
+    ] = False,
     one_domain: Annotated[bool, typer.Option("--one-domain", help="Do not split the examples by intent.")] = False,
     seed: common.Seed = 0,
     format: common.ExampleFormat = None,
@@ -27,7 +29,9 @@ def episodes(
 ) -> None:
     """Draw few-shot episodes from labelled examples."""
     common.check_output(output, force, data)
-    examples = [in_domain(each, DEFAULT_DOMAIN) if one_domain else each for each in load_examples(data, format, keep_longest)]
+    examples = [
+        in_domain(each, DEFAULT_DOMAIN) if one_domain else each for each in load_examples(data, format, keep_longest)
+    ]
     drawn = sample_episodes(examples, shots, episodes, queries, seed, count_tags)
     write_episodes(drawn, output)
     common.note(f"Wrote {len(drawn)} episodes to {output}")

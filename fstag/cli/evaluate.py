@@ -13,7 +13,9 @@ from fstag.views.reports import report_parts
 
 
 def evaluate(
-    data: Annotated[Path | None, typer.Argument(help="An episode file, a test file, or examples to cross-validate.")] = None,
+    data: Annotated[
+        Path | None, typer.Argument(help="An episode file, a test file, or examples to cross-validate.")
+    ] = None,
     support: common.Support = None,
     folds: Annotated[int, typer.Option(min=2, help="For cross-validation.")] = 5,
     mistakes: Annotated[int, typer.Option(min=0, help="How many mistakes to list.")] = 10,

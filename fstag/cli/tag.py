@@ -21,7 +21,9 @@ _BY_SUFFIX = {".jsonl": "jsonl", ".json": "jsonl", ".conll": "conll", ".csv": "c
 
 
 def tag(
-    texts: Annotated[list[str] | None, typer.Argument(help="Texts to tag. Without any, --input or stdin is read.")] = None,
+    texts: Annotated[
+        list[str] | None, typer.Argument(help="Texts to tag. Without any, --input or stdin is read.")
+    ] = None,
     support: common.Support = None,
     input: Annotated[Path | None, typer.Option(help="A file of texts: one per line, CSV or JSONL.")] = None,
     input_format: Annotated[
@@ -67,11 +69,15 @@ def tag(
         if output:
             # Excel reads a CSV as UTF-8 only if it has the mark.
             encoding = "utf-8-sig" if chosen == "csv" else "utf-8"
-            stream = stack.enter_context(stack.enter_context(staged_file(output)).open("w", encoding=encoding, newline=""))
+            stream = stack.enter_context(
+                stack.enter_context(staged_file(output)).open("w", encoding=encoding, newline="")
+            )
         WRITERS[chosen](_tagged(tagger, chain(first, batches), stream, progress=not on_screen), tagger.labels, stream)
 
 
-def _tagged(tagger: FewShotTaggingPipeline, batches: Iterable[list[Tagged]], stream: TextIO, progress: bool) -> Iterator[Tagged]:
+def _tagged(
+    tagger: FewShotTaggingPipeline, batches: Iterable[list[Tagged]], stream: TextIO, progress: bool
+) -> Iterator[Tagged]:
     with tqdm(unit=" texts", disable=None if progress else True, delay=2, leave=False) as bar:
         for batch in batches:
             for item, entities in zip(batch, tagger([item.text for item in batch]), strict=True):

@@ -23,21 +23,28 @@ def train_command(fit: Callable[..., loop.TrainingResult] = loop.train) -> Calla
 
     def train(
         encoder: Annotated[str, typer.Option(help="A text encoder's Hub id or folder.")],
-        sources: Annotated[list[Path], typer.Option("--train", help="Examples or episodes. Repeat it for more domains.")],
+        sources: Annotated[
+            list[Path], typer.Option("--train", help="Examples or episodes. Repeat it for more domains.")
+        ],
         output: Annotated[Path, typer.Option(help="Ends up a checkpoint. After a kill, the same command resumes.")],
         model: Annotated[Literal["ltapnet", "dcen", "kernel", "proto"], typer.Option(help="Which model.")] = "kernel",
         model_settings: Annotated[
-            list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting of the model, as in pairwise=false.")
+            list[str] | None,
+            typer.Option("--set", metavar="NAME=VALUE", help="A setting of the model, as in pairwise=false."),
         ] = None,
         steps: Annotated[int, typer.Option(help="Optimiser steps.")] = Settings.steps,
         validation: Annotated[Path | None, typer.Option(help="Examples or episodes that choose the best step.")] = None,
-        push_to_hub: Annotated[str | None, typer.Option(metavar="REPO", help="Upload the checkpoint when done.")] = None,
+        push_to_hub: Annotated[
+            str | None, typer.Option(metavar="REPO", help="Upload the checkpoint when done.")
+        ] = None,
         private: Annotated[bool, typer.Option("--private", help="Create that repository as private.")] = False,
         seed: common.Seed = Settings.seed,
         fixed_episodes: Annotated[
             bool, typer.Option("--fixed-episodes", help="Use episode files as they stand.", rich_help_panel="Episodes")
         ] = False,
-        shots: Annotated[list[int] | None, _option("Episodes", "Repeat it for a mix. By default 1, 2 and 5; pair-wise, 1.")] = None,
+        shots: Annotated[
+            list[int] | None, _option("Episodes", "Repeat it for a mix. By default 1, 2 and 5; pair-wise, 1.")
+        ] = None,
         queries: Annotated[int | None, _option("Episodes", "Per episode. By default 12; pair-wise, 4.")] = None,
         batch_size: Annotated[int, _option("Episodes", "Episodes per batch.")] = 1,
         keep_longest: common.KeepLongest = False,
@@ -45,17 +52,27 @@ def train_command(fit: Callable[..., loop.TrainingResult] = loop.train) -> Calla
         encoder_rate: Annotated[float | None, _option("Learning", "By default 5e-5, or 5e-4 with --low-rank.")] = None,
         head_rate: Annotated[float, _option("Learning", "For the head's vectors and matrices.")] = Settings.head_rate,
         scalar_rate: Annotated[float, _option("Learning", "For transitions and scales.")] = Settings.scalar_rate,
-        layer_decay: Annotated[float, _option("Learning", "A layer's share of the rate above it.")] = Settings.layer_decay,
+        layer_decay: Annotated[
+            float, _option("Learning", "A layer's share of the rate above it.")
+        ] = Settings.layer_decay,
         frozen_steps: Annotated[int, _option("Learning", "Freeze the encoder this long.")] = Settings.frozen_steps,
-        unfreeze_every: Annotated[int, _option("Learning", "Then thaw a layer per this many steps.")] = Settings.unfreeze_every,
+        unfreeze_every: Annotated[
+            int, _option("Learning", "Then thaw a layer per this many steps.")
+        ] = Settings.unfreeze_every,
         low_rank: Annotated[int, _option("Learning", "Train a LoRA update of this rank.")] = Settings.low_rank,
         dropout: Annotated[bool, _option("Learning", "The encoder's dropout.")] = Settings.dropout,
         mixed_precision: Annotated[Literal["no", "bf16", "fp16"], _option("Learning", "For the encoder.")] = "no",
         validate_every: Annotated[int, _option("Watching", "Steps between validations.")] = Settings.validate_every,
-        validation_episodes: Annotated[int, _option("Watching", "The most to score per domain.", min=1)] = VALIDATION_EPISODES,
-        patience: Annotated[int, _option("Watching", "Stop after this many with no gain; 0 never.")] = Settings.patience,
+        validation_episodes: Annotated[
+            int, _option("Watching", "The most to score per domain.", min=1)
+        ] = VALIDATION_EPISODES,
+        patience: Annotated[
+            int, _option("Watching", "Stop after this many with no gain; 0 never.")
+        ] = Settings.patience,
         save_every: Annotated[int, _option("Watching", "Steps between saves for resuming.")] = Settings.save_every,
-        log_with: Annotated[list[str] | None, _option("Watching", "An Accelerate tracker, such as tensorboard.")] = None,
+        log_with: Annotated[
+            list[str] | None, _option("Watching", "An Accelerate tracker, such as tensorboard.")
+        ] = None,
     ) -> None:
         """Train a model on episodes from one or more source domains."""
         settings = Settings(
@@ -92,7 +109,9 @@ def train_command(fit: Callable[..., loop.TrainingResult] = loop.train) -> Calla
         tagger = job.new_model(model, encoder, chosen, seed)
         result = fit(tagger, episodes, output, settings, held_out)
         if result.is_main_process:
-            score = "" if result.validation_f1 is None else f", with a validation F1 of {100 * result.validation_f1:.1f}"
+            score = (
+                "" if result.validation_f1 is None else f", with a validation F1 of {100 * result.validation_f1:.1f}"
+            )
             common.note(f"Saved step {result.step} to {output}{score}")
             if push_to_hub:
                 common.note(f"Pushed: {tagger.push_to_hub(push_to_hub, private=private or None)}")

@@ -43,6 +43,7 @@ class Episode:
     support: tuple[Example, ...]
     query: tuple[Example, ...]
     domain: str = DEFAULT_DOMAIN
+    descriptions: tuple[tuple[str, str], ...] = ()  # (label, words to read in place of its name)
 
 
 def labels_of(examples: Iterable[Example]) -> list[str]:

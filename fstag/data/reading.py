@@ -57,7 +57,9 @@ def read_examples(
     return examples_dataset(examples)
 
 
-def load_examples(source: Any, format: str | None = None, keep_longest: bool = False, role: str = "example") -> list[Example]:
+def load_examples(
+    source: Any, format: str | None = None, keep_longest: bool = False, role: str = "example"
+) -> list[Example]:
     """Examples from a path, a Dataset or a list."""
     if format is not None:
         check_choice("format", format, formats.FORMATS)
@@ -70,7 +72,9 @@ def load_examples(source: Any, format: str | None = None, keep_longest: bool = F
             raise TypeError(f"expected a list of examples, a Dataset or a path, got {excerpt(source)}")
         return to_examples(source, role)
     path = existing(source)
-    examples = list(_read_folder(path, format, keep_longest)) if path.is_dir() else _read_file(path, format, keep_longest)
+    examples = (
+        list(_read_folder(path, format, keep_longest)) if path.is_dir() else _read_file(path, format, keep_longest)
+    )
     if not examples:
         raise ValueError(f"{path}: it holds no examples")
     return examples

@@ -47,7 +47,9 @@ def example_words(example: Example) -> list[Offsets]:
 def tagged_tokens(example: Example) -> tuple[list[str], list[str]]:
     """Tokens and IOB2 tags, over the source's own words if it has them."""
     words = example.token_offsets or example_words(example)
-    return [example.text[start:end] for start, end in words], spans_to_tags(word_spans(example.spans, words), len(words))
+    return [example.text[start:end] for start, end in words], spans_to_tags(
+        word_spans(example.spans, words), len(words)
+    )
 
 
 def example_from_tags(tokens: object, tags: object) -> Example:

@@ -38,7 +38,9 @@ class Binding:
     descriptions: dict[str, str] = field(default_factory=dict)
     unchecked: frozenset[str] = frozenset()
 
-    def override(self, pairwise: bool, support: Any = None, threshold: Any = None, descriptions: Any = None) -> "Binding":
+    def override(
+        self, pairwise: bool, support: Any = None, threshold: Any = None, descriptions: Any = None
+    ) -> "Binding":
         """A label that no support set knows is a typo. One that went with an earlier support set is just unused."""
         chosen = self.support if support is None else SupportSet(support, pairwise)
         options: dict[str, Any] = {"threshold": self.threshold, "descriptions": self.descriptions}
@@ -57,7 +59,9 @@ class Binding:
         for name in sorted(self.unchecked):
             option = getattr(self, name)
             if isinstance(option, dict) and (unknown := [label for label in option if label not in labels]):
-                raise ValueError(f"{name} names the label {excerpt(unknown[0])}, but the support has {excerpt(labels, 300)}")
+                raise ValueError(
+                    f"{name} names the label {excerpt(unknown[0])}, but the support has {excerpt(labels, 300)}"
+                )
 
     def threshold_for(self, label: str, default: float) -> float:
         if isinstance(self.threshold, dict):

@@ -16,7 +16,9 @@ _CHUNK_CHARACTERS = 200_000
 def to_queries(inputs: Any, split: bool) -> tuple[Shape, Iterable[Example]]:
     """A batch is checked whole before any of it runs. A stream is checked as it comes."""
     if isinstance(inputs, datasets.Dataset | datasets.IterableDataset):
-        raise TypeError('expected texts, got a whole data set; pass a column such as dataset["text"], or use tag_dataset')
+        raise TypeError(
+            'expected texts, got a whole data set; pass a column such as dataset["text"], or use tag_dataset'
+        )
     listed = isinstance(inputs, list | tuple)
     if isinstance(inputs, str) or (split and listed and inputs and isinstance(inputs[0], str)):
         return "one", [_query(inputs, split)]

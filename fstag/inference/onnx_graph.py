@@ -39,7 +39,7 @@ def export_encoder(encoder: PreTrainedModel) -> bytes:
                 module,
                 _probe(encoder, 2, 7),
                 stream,  # type: ignore[arg-type]
-                input_names=_INPUTS,
+                input_names=list(_INPUTS),
                 output_names=["hidden_states"],
                 dynamic_axes={name: {0: "rows", 1: "pieces"} for name in (*_INPUTS, "hidden_states")},
                 opset_version=20,

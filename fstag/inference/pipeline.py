@@ -136,7 +136,9 @@ class FewShotTaggingPipeline(Pipeline):
     ) -> reports.Report:
         """Tag each part of the examples (by default the bound support) with the rest as the support."""
         binding = self._with_support(examples)
-        return reports.cross_validate(self._predictor(binding), _require_support(binding).examples, folds, seed, progress)
+        return reports.cross_validate(
+            self._predictor(binding), _require_support(binding).examples, folds, seed, progress
+        )
 
     def evaluate(self, examples: Any, *, support: Any = None) -> reports.Report:
         """Score the tagger on labelled examples."""
@@ -177,13 +179,17 @@ class FewShotTaggingPipeline(Pipeline):
 
     def push_to_hub(self, repo_id: str, *, include_support: bool | None = None, **kwargs: Any) -> str:  # type: ignore[override]
         """Upload a complete checkpoint. The support sentences go with it only if `include_support` is True."""
-        return checkpoint.push(self.model, repo_id, self._binding.to_stored(self._may_upload(include_support)), **kwargs)
+        return checkpoint.push(
+            self.model, repo_id, self._binding.to_stored(self._may_upload(include_support)), **kwargs
+        )
 
     def export(self, folder: str | os.PathLike[str], *, int8: bool = False) -> None:
         """Save a checkpoint with its encoder's ONNX graph, which a pipeline loaded from there need not convert."""
         check_backend(self.model, "onnx")
         with staged_folder(Path(folder)) as stage, self._in_eval_mode():
-            (stage / onnx_cache.graph_name(self.model.encoder, int8)).write_bytes(onnx_cache.convert(self.model.encoder, int8))
+            (stage / onnx_cache.graph_name(self.model.encoder, int8)).write_bytes(
+                onnx_cache.convert(self.model.encoder, int8)
+            )
             self.save_pretrained(stage)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -208,13 +214,19 @@ class FewShotTaggingPipeline(Pipeline):
         with self._running() as runtime:
             found = runtime.engine.tag(runtime.compiled(_require_support(binding), binding.descriptions), queries)
         default = self.model.config.threshold
-        return [[each for each in spans if each.score > binding.threshold_for(each.span.label, default)] for spans in found]
+        return [
+            [each for each in spans if each.score > binding.threshold_for(each.span.label, default)] for spans in found
+        ]
 
     @contextmanager
     def _running(self) -> Iterator[Runtime]:
         with self._in_eval_mode():
             with self._lock:
-                if self._runtime is None or self._runtime.engine.model is not self.model or self._runtime.watch.changed():
+                if (
+                    self._runtime is None
+                    or self._runtime.engine.model is not self.model
+                    or self._runtime.watch.changed()
+                ):
                     self._runtime = None  # free the old graph before the new one is built
                     self._runtime = Runtime(self.model, self.tokenizer, self._backend)
                 runtime = self._runtime
@@ -256,7 +268,9 @@ class FewShotTaggingPipeline(Pipeline):
 
 def _require_support(binding: Binding) -> SupportSet:
     if binding.support is None:
-        raise ValueError("there is no support set; pass support=['fly to [Oslo](city)', ...] to the pipeline or the call")
+        raise ValueError(
+            "there is no support set; pass support=['fly to [Oslo](city)', ...] to the pipeline or the call"
+        )
     return binding.support
 
 

@@ -34,7 +34,11 @@ class WeightWatch:
 
     def _now(self) -> tuple[object, ...]:
         return (
-            [id(part) for module in self._modules for part in (*module._parameters.values(), *module._modules.values())],
+            [
+                id(part)
+                for module in self._modules
+                for part in (*module._parameters.values(), *module._modules.values())
+            ],
             [(0 if each.is_inference() else each._version, each.data_ptr()) for each in self._tensors],
             np.concatenate(self._samples).tobytes() if self._samples else b"",
             (self._config.pooling, self._config.pairwise, self._config.window_words),

@@ -75,7 +75,10 @@ def load(cls: Any, load_weights: Callable[..., Any], name: Any, args: tuple[Any,
 
 
 def save(
-    model: "FewShotTaggingModel", folder: str | os.PathLike[str], binding: dict[str, Any] | None, options: dict[str, Any]
+    model: "FewShotTaggingModel",
+    folder: str | os.PathLike[str],
+    binding: dict[str, Any] | None,
+    options: dict[str, Any],
 ) -> None:
     """`options` are those of transformers' `save_pretrained`. Files appear in `folder` once all are written."""
     upload = options.pop("push_to_hub", False)
@@ -135,7 +138,11 @@ def push(
 
 
 def _write(
-    model: "FewShotTaggingModel", folder: Path, binding: dict[str, Any] | None, repo_id: str | None, options: dict[str, Any]
+    model: "FewShotTaggingModel",
+    folder: Path,
+    binding: dict[str, Any] | None,
+    repo_id: str | None,
+    options: dict[str, Any],
 ) -> None:
     with quiet_transformers():
         PreTrainedModel.save_pretrained(model, folder, **options)
@@ -183,11 +190,19 @@ def _assemble(cls: Any, config: FewShotTaggingConfig, encoder: PreTrainedModel, 
 def _load_update(cls: Any, folder: Path, hub: dict[str, Any], kwargs: dict[str, Any]) -> Any:
     """Fetch the public encoder at its pinned revision, and merge the low-rank update in."""
     config = copy.deepcopy(kwargs.get("config")) or cls.config_class.from_pretrained(folder)
-    handled = {*_HUB_OPTIONS, "adapter_kwargs", "attn_implementation", "config", "device_map", "dtype", "trust_remote_code"}
+    handled = {
+        *_HUB_OPTIONS,
+        "adapter_kwargs",
+        "attn_implementation",
+        "config",
+        "device_map",
+        "dtype",
+        "trust_remote_code",
+    }
     for key, value in kwargs.items():
         if key in config.settings():
             setattr(config, key, value)
-        elif key not in handled and not key.startswith("_"):
+        elif value is not None and key not in handled and not key.startswith("_"):
             raise TypeError(f"from_pretrained got an unknown keyword {key!r} for a bundled checkpoint")
     source = config.encoder_source
     encoder, tokenizer = _load_encoder(source["id"], hub | {"revision": source["revision"], "subfolder": ""})

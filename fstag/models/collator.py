@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 import torch
@@ -39,6 +40,9 @@ def check_support(examples: Sequence[Example], pairwise: bool = False) -> list[s
     if not labels:
         raise ValueError("the support set has no span; mark at least one, as in 'fly to [Oslo](city)'")
     limits.check_limit(len(labels), limits.LABELS, "labels")
+    if sum(len(example.text) for example in examples) > limits.SUPPORT_WORDS:
+        for words in accumulate(len(split_words(example.text)) for example in examples):
+            limits.check_limit(words, limits.SUPPORT_WORDS, "or more words in the support set")
     return labels
 
 
@@ -59,7 +63,6 @@ def split_support(
     passages, tags = [], []
     for example in sorted(examples):
         words = example_words(example)
-        limits.check_limit(len(tags) + len(words), limits.SUPPORT_WORDS, "or more words in the support set")
         passages += splitter.passages(example.text, words)
         tags += tag_numbers(example, words, labels)
 
@@ -97,7 +100,11 @@ class EpisodeCollator:
     """
 
     def __init__(
-        self, tokenizer: PreTrainedTokenizerBase, config: FewShotTaggingConfig, with_tags: bool = True, query_masking: float = 0.0
+        self,
+        tokenizer: PreTrainedTokenizerBase,
+        config: FewShotTaggingConfig,
+        with_tags: bool = True,
+        query_masking: float = 0.0,
     ) -> None:
         self.config = expect(config, FewShotTaggingConfig, "the model's config")
         self.splitter = PieceSplitter(tokenizer, config)
@@ -121,7 +128,7 @@ class EpisodeCollator:
     def _add_episode(
         self, episode: Episode, table: PieceTable, columns: dict[str, list[list[int]]], tag_counts: list[int]
     ) -> None:
-        support = split_support(self.splitter, episode.support)
+        support = split_support(self.splitter, episode.support, dict(episode.descriptions))
         name_words, name_tags = add_names(table, support, self.config)
 
         def add_task(support_words: list[int]) -> None:

@@ -102,7 +102,9 @@ class DCENHead(Head):
         if "attention" in self.weights:
             self.contexts["attention"] = ContextAttention(self.size)
         word = (config.label_name_weight, config.reference_weight)
-        self.branches = nn.ModuleDict({name: config.tapnet(*(word if name == "word" else (0, 1))) for name in self.weights})
+        self.branches = nn.ModuleDict(
+            {name: config.tapnet(*(word if name == "word" else (0, 1))) for name in self.weights}
+        )
 
     def featurize(self, words: Tensor, lengths: Tensor) -> Tensor:
         return torch.cat([words if name == "word" else self.contexts[name](words, lengths) for name in self.weights], 1)

@@ -78,7 +78,11 @@ def encode_packed(encoder: PreTrainedModel, pieces: Pieces) -> Tensor:
     mask = torch.zeros_like(apart, dtype=encoder.dtype).masked_fill(apart, -1e4)
     padding = encoder.config.pad_token_id or 0
     positions = packed(places, 0) + (padding + 1 if _PACKABLE[encoder.config.model_type] else 0)
-    ids, types, words = packed(pieces.input_ids, padding), packed(pieces.token_type_ids, 0), packed(pieces.piece_words, NO_WORD)
+    ids, types, words = (
+        packed(pieces.input_ids, padding),
+        packed(pieces.token_type_ids, 0),
+        packed(pieces.piece_words, NO_WORD),
+    )
     used = words != NO_WORD
     return _pool(run_encoder(encoder, ids, mask, types, position_ids=positions)[used], words[used], pieces)
 

@@ -82,7 +82,9 @@ class KernelHead(Head):
 
     def fit(self, support: Support) -> KernelState:
         centre = support.features.mean(0) * (self.centre_share if self.centering else 0.0)
-        points = torch.cat([self._unit(part - centre) for part in (*support.features.split(_CHUNK), support.name_features)])
+        points = torch.cat(
+            [self._unit(part - centre) for part in (*support.features.split(_CHUNK), support.name_features)]
+        )
         tags = torch.cat([support.tags, support.name_tags])
         roles = torch.cat([support.tags.clamp(max=1), torch.full_like(support.name_tags, 2)])
         ridge = self.log_ridge.exp()[roles] + 1e-3

@@ -62,14 +62,13 @@ def _sentence_starts(text: str, words: Sequence[Offsets]) -> Iterator[int]:
 
     for index in range(1, len(words)):
         gap = text[words[index - 1][1] : words[index][0]]
-        # A single line break before a lower-case word may be hard wrapping, but only if its line is long.
-        line_break = "\n" in gap and not (word(index).islower() and gap.count("\n") == 1 and _wrapped(text, words[index]))
+        line_break = "\n" in gap and not (gap.count("\n") == 1 and _is_wrapped(text, words[index - 1], words[index]))
         stop = word(index - 1) in "。！？" or (gap != "" and ends_sentence(index - 1))
         if line_break or stop:
             yield index
 
 
-def _wrapped(text: str, word: Offsets) -> bool:
-    """Whether the lines before this word are filled to one width, as in a hard-wrapped paragraph."""
-    lines = text[max(0, word[0] - 300) : word[0]].split("\n")[-3:-1]
-    return all(60 <= len(line) <= 120 for line in lines)
+def _is_wrapped(text: str, last: Offsets, following: Offsets) -> bool:
+    """Whether a line break looks like hard wrapping: a full line, and then a word in lower case."""
+    line = text[max(0, last[1] - 200) : last[1]].rpartition("\n")[2]
+    return 65 <= len(line) <= 120 and text[following[0]].islower()

@@ -16,7 +16,14 @@ from fstag.training.settings import TrainingSettings
 from fstag.training.sources import fingerprint_of
 
 SETTINGS = TrainingSettings(
-    steps=40, low_rank=16, encoder_rate=1e-3, head_rate=0.0, scalar_rate=0.0, warmup=0.1, query_masking=0.2, dropout=False
+    steps=40,
+    low_rank=16,
+    encoder_rate=1e-3,
+    head_rate=0.0,
+    scalar_rate=0.0,
+    warmup=0.1,
+    query_masking=0.2,
+    dropout=False,
 )
 _STEP_WORDS = 160  # for the support, and as many again for the queries
 
@@ -26,7 +33,8 @@ class SwappedEpisodes:
 
     def __init__(self, examples: Sequence[Example], descriptions: Mapping[str, str], pairwise: bool) -> None:
         # Of two copies of a text, a domain keeps the last, which is then one with spans.
-        self._examples = sorted(_described(examples, descriptions))
+        self._examples = sorted(examples)
+        self._descriptions = tuple(descriptions.items())
         self._domain = Domain("adaptation", self._examples)
         self._values = values_by_label(self._examples)
         self._most_queries = 2 if pairwise else 16
@@ -41,7 +49,8 @@ class SwappedEpisodes:
         candidates = [example for example in self._examples if example.labels <= shown]
         drawn = random.choices(candidates, k=self._most_queries)
         query = _within_budget([swap_values(example, self._values, random) for example in drawn])
-        return [Episode(tuple(support), (*query, *([] if any(each.spans for each in query) else support[:1])))]
+        query += [] if labels_of(query) else support[:1]
+        return [Episode(tuple(support), tuple(query), descriptions=self._descriptions)]
 
 
 def adapt_model(
@@ -62,15 +71,6 @@ def adapt_model(
         model.to(torch.float32).requires_grad_(True)
         train(model, SwappedEpisodes(examples, descriptions, model.config.pairwise), None, settings)
     model.to(dtype)
-
-
-def _described(examples: Sequence[Example], descriptions: Mapping[str, str]) -> list[Example]:
-    """Labels under the names that the model will read. Blanks, which it ignores, keep equal names apart."""
-    names = {label: text + " " * number for number, (label, text) in enumerate(sorted(descriptions.items()), 1)}
-    return [
-        Example(each.text, tuple(span._replace(label=names.get(span.label, span.label)) for span in each.spans))
-        for each in examples
-    ]
 
 
 def _within_budget(examples: list[Example]) -> list[Example]:

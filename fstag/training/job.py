@@ -60,7 +60,9 @@ def episode_source(
     shots = shots or ((1,) if pairwise else (1, 1, 2, 5))
     queries = queries if queries is not None else 4 if pairwise else 12
     if not fixed:
-        return FreshEpisodes([each for path in paths for each in _domains(path, paths, keep_longest)], shots, queries, batch_size)
+        return FreshEpisodes(
+            [each for path in paths for each in _domains(path, paths, keep_longest)], shots, queries, batch_size
+        )
     episodes = [episode for path in paths for episode in episodes_of(path, shots, FIXED_EPISODES, seed, keep_longest)]
     return FixedEpisodes(episodes, queries, batch_size)
 

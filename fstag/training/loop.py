@@ -125,7 +125,9 @@ class _Run:
                         self._save()
                     self.accelerator.log(figures, step=state.step)
                     mean_loss = figures["loss"] if mean_loss is None else 0.98 * mean_loss + 0.02 * figures["loss"]
-                    bar.set_postfix({"loss": mean_loss} | ({"best F1": state.best_f1} if state.best_step else {}), False)
+                    bar.set_postfix(
+                        {"loss": mean_loss} | ({"best F1": state.best_f1} if state.best_step else {}), False
+                    )
                     bar.update()
         finally:
             for tracker in self.accelerator.trackers:
@@ -146,7 +148,9 @@ class _Run:
         schedule(self.optimizer, self.state.step, settings)
         total = 0.0
         for part in range(settings.accumulation):
-            number = (self.state.step * settings.accumulation + part) * accelerator.num_processes + accelerator.process_index
+            number = (
+                self.state.step * settings.accumulation + part
+            ) * accelerator.num_processes + accelerator.process_index
             torch.manual_seed(Random(f"{settings.seed}/{number}").getrandbits(63))
             batch = self.collator(self.episodes.batch(number, settings.seed))
             with nullcontext() if part == settings.accumulation - 1 else accelerator.no_sync(self.wrapped):

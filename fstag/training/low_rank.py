@@ -9,7 +9,9 @@ from torch import Tensor, nn
 
 
 @contextmanager
-def low_rank_update(encoder: Any, rank: int, frozen_dtype: torch.dtype | None) -> Iterator[dict[str, tuple[Tensor, Tensor]]]:
+def low_rank_update(
+    encoder: Any, rank: int, frozen_dtype: torch.dtype | None
+) -> Iterator[dict[str, tuple[Tensor, Tensor]]]:
     """Inside, only an update to each linear layer learns. On leaving, it is merged, and the dict holds its matrices.
 
     The frozen weights are cast to `frozen_dtype` once, not on every pass, and come back unrounded.

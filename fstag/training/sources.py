@@ -37,7 +37,11 @@ class FreshEpisodes:
     def __init__(
         self, examples: Iterable[object], shots: Sequence[int] = (1, 2, 5), queries: int = 12, batch_size: int = 1
     ) -> None:
-        for name, value in (*(("shots", each) for each in shots or [0]), ("queries", queries), ("batch_size", batch_size)):
+        for name, value in (
+            *(("shots", each) for each in shots or [0]),
+            ("queries", queries),
+            ("batch_size", batch_size),
+        ):
             check_count(name, value)
         self._domains = split_domains(to_examples(examples), min(shots))
         self._shots, self._queries, self._batch_size = list(shots), queries, batch_size

@@ -59,9 +59,13 @@ def render(text: str, entities: Entities, labels: Sequence[str] = ()) -> Html:
             parts.append(_escape(value))
         else:
             score = next(scores, None)
-            name = f'<small style="margin-left:.5em;font-size:.7em;font-weight:600;opacity:.75">{_escape(label)}</small>'
+            name = (
+                f'<small style="margin-left:.5em;font-size:.7em;font-weight:600;opacity:.75">{_escape(label)}</small>'
+            )
             parts.append(_mark(_escape(value) + name, colour(label, labels), "" if score is None else f"{score:.2f}"))
-    return Html(f'<div dir="auto" style="line-height:2;white-space:pre-wrap;overflow-wrap:anywhere">{"".join(parts)}</div>')
+    return Html(
+        f'<div dir="auto" style="line-height:2;white-space:pre-wrap;overflow-wrap:anywhere">{"".join(parts)}</div>'
+    )
 
 
 def page_start(labels: Sequence[str]) -> str:
@@ -102,7 +106,8 @@ def _distinct(entities: Entities) -> Iterable[Mapping[str, Any]]:
 
 def _mark(content: str, background: str, score: str) -> str:
     title = f' title="score {score}"' if score else ""
-    return f'<mark{title} style="background:{background};color:#111;padding:.15em .4em;border-radius:.3em">{content}</mark>'
+    style = f"background:{background};color:#111;padding:.15em .4em;border-radius:.3em"
+    return f'<mark{title} style="{style}">{content}</mark>'
 
 
 def _escape(text: str) -> str:

@@ -31,7 +31,9 @@ def report_parts(report: "Report", mistakes: int = 10) -> Iterator[RenderableTyp
         yield Text(f"\nMistakes ({min(mistakes, len(report.mistakes))} of {len(report.mistakes)} sentences)", "bold")
         for mistake in report.mistakes[:mistakes]:
             expected, predicted = mistake.markup()
-            yield Text.assemble(("  expected ", "green"), _literal(expected), ("\n  found    ", "red"), _literal(predicted))
+            yield Text.assemble(
+                ("  expected ", "green"), _literal(expected), ("\n  found    ", "red"), _literal(predicted)
+            )
 
 
 def report_text(report: "Report") -> str:

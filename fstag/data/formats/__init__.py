@@ -87,7 +87,9 @@ def _format_of(record: Any) -> ModuleType | None:
 
 def _read_records(source: Source, format: str | None) -> Iterator[Example]:
     records = source.records
-    known = format or any(_format_of(record) or (isinstance(record, dict) and "text" in record) for _, record in records)
+    known = format or any(
+        _format_of(record) or (isinstance(record, dict) and "text" in record) for _, record in records
+    )
     for number, (line, record) in enumerate(records, 1):
         place = f"{line}, item {number}" if len(records) > 1 and records[0][0] == records[-1][0] else line
         try:

@@ -21,7 +21,9 @@ Line = tuple[int, list[str]]
 def recognises(source: Source) -> bool:
     lines = _sample(source)
     tagged = _tagged(lines, _separator(lines))
-    return tagged > max(0.2 * len(lines), sum("](" in line for line in lines))
+    # A table with a sentence and its tags in each row also ends its lines in tags, but in several.
+    sequences = sum(sum(map(_is_tag, re.split(r"[\s,;]+", line)[-3:])) == 3 for line in lines)
+    return tagged > max(0.2 * len(lines), 2 * sequences, sum("](" in line for line in lines))
 
 
 def read(source: Source) -> Iterator[Example]:

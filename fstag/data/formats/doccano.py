@@ -24,7 +24,9 @@ def read_record(record: Any, keep_longest: bool) -> Iterator[Example]:
     if items and all(has(item, "word") for item in items):
         for item, (start, end, _) in zip(items, spans, strict=True):
             if text[start:end] != item["word"]:
-                raise ValueError(f"({start}, {end}) is {excerpt(text[start:end])}, but 'word' is {excerpt(item['word'])}")
+                raise ValueError(
+                    f"({start}, {end}) is {excerpt(text[start:end])}, but 'word' is {excerpt(item['word'])}"
+                )
     elif converted := from_utf16(text, spans):
         # Its editor counts UTF-16 units and its importer code points; only the words can tell which this is.
         possible = [each for each in (spans, converted) if all(end <= len(text) for _, end, _ in each)]

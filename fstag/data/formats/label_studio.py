@@ -16,7 +16,11 @@ def matches(record: Any) -> bool:
 def read_record(record: Any, keep_longest: bool) -> Iterator[Example]:
     data = field(record, "data", dict)
     annotations = optional_list(record, "annotations") or optional_list(record, "completions")
-    results = [field(each, "result", list) for each in annotations if not (has(each, "was_cancelled") and each["was_cancelled"])]
+    results = [
+        field(each, "result", list)
+        for each in annotations
+        if not (has(each, "was_cancelled") and each["was_cancelled"])
+    ]
     regions = [[field(each, "value", dict) for each in result if field(each, "type") == "labels"] for result in results]
     if not regions:
         return
@@ -53,4 +57,6 @@ def _spans(text: str, region: dict[str, Any]) -> list[Triple]:
         # Label Studio writes a line break inside a value as a backslash and an n.
         if text[reading[0][0] : reading[0][1]].replace("\n", "\\n").strip() == marked.replace("\n", "\\n").strip():
             return reading
-    raise ValueError(f"{spans[0][:2]} is {excerpt(text[spans[0][0] : spans[0][1]])}, but its value is {excerpt(marked)}")
+    raise ValueError(
+        f"{spans[0][:2]} is {excerpt(text[spans[0][0] : spans[0][1]])}, but its value is {excerpt(marked)}"
+    )

@@ -26,4 +26,6 @@ def read_record(record: Any, keep_longest: bool) -> Iterator[Example]:
 
 def _example(utterance: Any) -> Example:
     chunks = field(utterance, "data", list)
-    return example_from_chunks((field(each, "text", str), each.get("slot_name") or each.get("entity")) for each in chunks)
+    return example_from_chunks(
+        (field(each, "text", str), each.get("slot_name") or each.get("entity")) for each in chunks
+    )

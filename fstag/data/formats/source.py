@@ -61,7 +61,9 @@ class Source:
     def is_json(self) -> bool:
         """Markup may begin with a bracket too, but not with one that opens a JSON value and no span."""
         start = self.text.lstrip()[:1000]
-        opens = re.match(r'\{\s*["}]|\[\s*(\{|\[|\]\s*$)', start) or re.match(r'\[\s*"(?![^\]\n]*\]\()', start)
+        opens = re.match(r'\{\s*["}]|\[\s*(\{|\[|\]\s*$)', start) or re.match(
+            r'\[\s*"([^"\\]|\\.)*"\s*(,|\]\s*$)', start
+        )
         return bool(opens) or (self.suffix in (".json", ".jsonl") and start != "")
 
     @cached_property

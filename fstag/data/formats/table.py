@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -32,7 +33,7 @@ class Header:
     line: int
     separator: str
     columns: list[str]
-    text_column: str
+    text_column: str  # as written, like `columns`
 
 
 def guard_formula(cell: str) -> str:
@@ -47,9 +48,9 @@ def find_header(lines: list[str], names: Iterable[str] = TEXT_COLUMNS) -> Header
             if "](" in line:
                 break
             for separator in sorted(_SEPARATORS, key=lambda each: -line.count(each)):
-                columns = [cell.strip().lower() for cell in next(csv.reader([line], delimiter=separator), [])]
-                if name in columns:
-                    return Header(number, separator if len(columns) > 1 else _NO_SEPARATOR, columns, name)
+                columns = [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])]
+                if found := [column for column in columns if column.lower() == name]:
+                    return Header(number, separator if len(columns) > 1 else _NO_SEPARATOR, columns, found[0])
     return None
 
 
@@ -60,9 +61,12 @@ def rows(lines: Iterable[str], names: Iterable[str] = TEXT_COLUMNS) -> Iterator[
     header = find_header(top, wanted)
     if header is None:
         raise ValueError(f"no column is called {wanted[0]!r}; the first line is {excerpt(''.join(top[:1]).strip())}")
-    if header.columns.count(header.text_column) > 1:
-        raise ValueError(f"line {header.line}: two columns are called {header.text_column!r}")
-    reader = csv.reader(chain(top[header.line :], stream), delimiter=header.separator, strict=True, skipinitialspace=True)
+    names = [column.lower() for column in header.columns if column]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise ValueError(f"line {header.line}: two columns are called {excerpt(repeated[0])}")
+    reader = csv.reader(
+        chain(top[header.line :], stream), delimiter=header.separator, strict=True, skipinitialspace=True
+    )
     while True:
         number = header.line + reader.line_num + 1
         try:
@@ -76,7 +80,7 @@ def rows(lines: Iterable[str], names: Iterable[str] = TEXT_COLUMNS) -> Iterator[
                 f"line {number}: {len(cells)} cells under {len(header.columns)} columns; put a text that holds "
                 f"{header.separator!r} in double quotes"
             )
-        if any(cells) and [cell.lower() for cell in cells] != header.columns:
+        if any(cells) and (cells != header.columns or len(cells) == 1):
             cells += [""] * len(header.columns)
             row = dict(zip(header.columns, (re.sub(f"^'(?={_FORMULA})", "", cell) for cell in cells), strict=False))
             yield number, row.pop(header.text_column), row
@@ -86,11 +90,12 @@ def recognises(source: Source) -> bool:
     if source.suffix in (".csv", ".tsv"):
         return True
     header = find_header([line for _, line in source.lines[:_HEADER_LINES]], ("text",))
-    return header is not None and (len(header.columns) > 1 or header.line == 1)
+    return header is not None and (len(header.columns) > 1 or source.text.lstrip().lower().startswith("text"))
 
 
 def read(source: Source) -> Iterator[Example]:
-    for number, text, row in rows(io.StringIO(source.text)):
+    for number, text, cells in rows(io.StringIO(source.text)):
+        row = {name.lower(): cell for name, cell in cells.items()}
         with located(f"line {number}"):
             example = _example(text, row, source.keep_longest)
         if example.text:
