@@ -14,6 +14,7 @@ from tqdm.auto import tqdm
 from fstag.cli import common
 from fstag.cli.texts import read_batches
 from fstag.data.files import staged_file
+from fstag.data.rows import to_examples
 from fstag.inference.pipeline import FewShotTaggingPipeline
 from fstag.views.outputs import WRITERS, Tagged
 
@@ -25,6 +26,9 @@ def tag(
         list[str] | None, typer.Argument(help="Texts to tag. Without any, --input or stdin is read.")
     ] = None,
     support: common.Support = None,
+    example: Annotated[
+        list[str] | None, typer.Option("--example", "-e", help="One labelled example, in markup. Repeat it for more.")
+    ] = None,
     input: Annotated[Path | None, typer.Option(help="A file of texts: one per line, CSV or JSONL.")] = None,
     input_format: Annotated[
         Literal["lines", "csv", "jsonl"] | None, typer.Option(help="By default, from the name of the input.")
@@ -55,12 +59,14 @@ def tag(
     chosen = "jsonl" if json else format or _BY_SUFFIX.get(output.suffix.lower() if output else "")
     chosen = chosen or ("colour" if on_screen else "markup")
     examples = common.read_support(support, support_format, keep_longest)
+    if example:
+        examples = [*(examples or ()), *to_examples(example, "--example")]
     from_file = input if input != Path("-") else None
     batches = iter([[Tagged(text) for text in texts]]) if texts else read_batches(from_file, input_format, column)
     first = list(islice(batches, 1 if from_file else 0))  # a bad file fails before the model loads
     tagger = common.load_tagger(model, examples, threshold, descriptions, backend)
     if not tagger.labels:
-        raise ValueError("give your labelled examples with --support FILE")
+        raise ValueError("give your labelled examples with --support FILE or --example")
     if not texts and not from_file and sys.stdin.isatty():
         common.note("Type one text per line; Ctrl-D ends.")
 

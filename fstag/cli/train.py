@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -14,8 +14,8 @@ from fstag.training.settings import TrainingSettings as Settings
 VALIDATION_EPISODES = 20
 
 
-def _option(panel: str, help: str, **more: object) -> object:
-    return typer.Option(help=help, rich_help_panel=panel, **more)  # type: ignore[call-overload]
+def _option(panel: str, help: str, **more: Any) -> Any:
+    return typer.Option(help=help, rich_help_panel=panel, **more)
 
 
 def train_command(fit: Callable[..., loop.TrainingResult] = loop.train) -> Callable[..., None]:

@@ -1,6 +1,7 @@
 """The encoder as an ONNX graph."""
 
 import io
+import threading
 import warnings
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from fstag.models.encoder import run_encoder
 from fstag.models.quiet import quiet_transformers
 
 _INPUTS = ("input_ids", "attention_mask", "token_type_ids")
+_EXPORTING = threading.Lock()  # the exporter keeps global state
 
 
 class ConversionError(ValueError):
@@ -32,7 +34,7 @@ def export_encoder(encoder: PreTrainedModel) -> bytes:
     """A graph for any batch size and length, which has been seen to agree with torch."""
     module, stream = _Encoder(encoder).eval(), io.BytesIO()
     try:
-        with torch.inference_mode(False), torch.no_grad(), warnings.catch_warnings(), quiet_transformers():
+        with _EXPORTING, torch.inference_mode(False), torch.no_grad(), warnings.catch_warnings(), quiet_transformers():
             warnings.simplefilter("ignore")
             # Tracing takes seconds where the dynamo exporter takes most of a minute, and the first call waits for it.
             torch.onnx.export(

@@ -45,8 +45,10 @@ class FewShotTaggingPipeline(Pipeline):
     """
 
     model: FewShotTaggingModel
+    tokenizer: Any
     # The model brings its tokenizer.
-    _load_tokenizer = _load_processor = _load_image_processor = _load_video_processor = _load_feature_extractor = False
+    _load_tokenizer: Any = False
+    _load_processor = _load_image_processor = _load_video_processor = _load_feature_extractor = _load_tokenizer
 
     def __init__(
         self,
@@ -82,7 +84,8 @@ class FewShotTaggingPipeline(Pipeline):
             raise ValueError("the model has no tokenizer; pass tokenizer=")
         if device is None and backend.startswith("onnx"):
             device = "cpu"
-        super().__init__(model.eval(), model.tokenizer, task=task, device=device)
+        super().__init__(model.eval(), task=task, device=device)
+        self.tokenizer = model.tokenizer
         check_backend(model, backend)
         self._backend, self._texts_at_once = backend, batch_size
         self._runtime: Runtime | None = None

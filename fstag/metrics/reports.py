@@ -117,8 +117,8 @@ def cross_validate(predict: Predict, examples: Sequence[Example], folds: int, se
 
 
 def progress_bar(items: Iterable[Any], unit: str, shown: bool) -> Any:
-    """A bar on stderr that appears once the work has taken two seconds, and leaves no trace."""
-    return tqdm(items, unit=f" {unit}", disable=not shown, delay=2, leave=False)
+    """A bar, on a terminal or in a notebook, that appears once the work has taken two seconds, and leaves no trace."""
+    return tqdm(items, unit=f" {unit}", disable=None if shown else True, delay=2, leave=False)
 
 
 def _assign_folds(examples: Sequence[Example], folds: int, seed: int) -> list[int]:

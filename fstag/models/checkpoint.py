@@ -84,6 +84,9 @@ def save(
     upload = options.pop("push_to_hub", False)
     repo_id = options.pop("repo_id", None) or Path(folder).name
     push_options = {name: options.pop(name) for name in _PUSH_OPTIONS if name in options}
+    # Accelerate's recipes pass these two. Weights are always safetensors, which need neither.
+    for name in ("safe_serialization", "save_function"):
+        options.pop(name, None)
     if unknown := options.keys() - {"is_main_process", "max_shard_size", "state_dict"}:
         raise TypeError(f"save_pretrained got an unknown keyword {min(unknown)!r}")
     if not options.pop("is_main_process", True):

@@ -29,7 +29,7 @@ _PACKABLE = {"bert": False, "distilbert": False, "roberta": True, "xlm-roberta":
 
 def without_pooler(config: PreTrainedConfig) -> dict[str, Any]:
     """Keywords that leave out the sentence pooler, which would never get a gradient."""
-    parameters = inspect.signature(MODEL_MAPPING[type(config)].__init__).parameters
+    parameters = inspect.signature(MODEL_MAPPING[type(config)]).parameters
     return {"add_pooling_layer": False} if "add_pooling_layer" in parameters else {}
 
 

@@ -1,5 +1,6 @@
 """From words to the encoder's pieces, and the map that leads back."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -70,12 +71,13 @@ class PieceSplitter:
         return [Passage(pieces[start:end], range(low - start, high - start)) for start, low, high, end in windows]
 
     def _tokenize(self, word: str) -> tuple[int, ...]:
-        ids = self._backend.encode(" " + word.encode(errors="replace").decode(), add_special_tokens=False).ids
+        composed = unicodedata.normalize("NFC", word).encode(errors="replace").decode()
+        ids = self._backend.encode(" " + composed, add_special_tokens=False).ids
         return tuple(ids[: max(1, min(MAX_WORD_PIECES, self._max_pieces // 4))]) or (self._unknown,)
 
-    def _template(self, *texts: str) -> list[tuple[int | None, int, int]]:
+    def _template(self, first: str, second: str | None = None) -> list[tuple[int | None, int, int]]:
         """The tokenizer's layout as (sequence number or None for a special piece, piece id, type id)."""
-        encoding = self._backend.encode(*texts)
+        encoding = self._backend.encode(first, second)
         layout: list[tuple[int | None, int, int]] = []
         entries = zip(encoding.special_tokens_mask, encoding.ids, encoding.type_ids, strict=True)
         sequence = 0

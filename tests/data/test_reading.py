@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 
 import datasets
 import pytest
@@ -69,7 +70,9 @@ FILES = {
     "---\ntype: entity\nname: place\nvalues:\n- [São Paulo, SP]\n",
     "conll": "-DOCSTART- O\n\n" + CONLL,
     "conll/io": CONLL.replace("B-", "").replace("I-", "").replace(" ", "\t"),
-    "conll/header": "Token,Tag\n" + CONLL.replace(" ", ",").replace("\n\n", "\n,\n"),
+    "conll/title": "Sailing requests, March\n\n" + CONLL,
+    "conll/quoted": re.sub(r"(.+) (.+)", r'"\1"\t"\2"', CONLL),
+    "conll/header": "Export,\nToken,Tag\n" + CONLL.replace(" ", ",").replace("\n\n", "\n,\n"),
     "conll/index": "# intent = go\n"
     + "".join(f"{n}\t{w}\t0\t3\t{t}\n" for n, (w, t) in enumerate(zip(TOKENS, TAGS, strict=True), 1))
     + "\n# text = thanks a lot\n1\tthanks\t0\t1\tO\n2\ta\t0\t1\tO\n3\tlot\t0\t1\tO\n",
@@ -157,6 +160,7 @@ def test_intents_become_domains(read, format):
         ),
         ("# O\n#1 B-x\n= O\n", "f", ("# #1 =", [(2, 4, "x")])),
         ("New York\tB-song title\nok\tO\n", "f.tsv", ("New York ok", [(0, 8, "song title")])),
+        ("[€20](p) a\x1b é", "f", ("€20 a\x1b é", [(0, 3, "p")])),
         ("1 O\n2 B-n\n", "f", ("1 2", [(2, 3, "n")])),
         ("[Oslo](city), please", "f", ("Oslo, please", [(0, 4, "city")])),
         ('["Heat"](film) please', "f", ('"Heat" please', [(0, 6, "film")])),
@@ -209,6 +213,7 @@ def test_traps(read, text, name, wanted):
         ("[" * 100_000, "f.json", "nested past the limit"),
         ("[" * 60 + "]" * 60, "f.json", "nested past the limit"),
         (b"\x89PNG\r\n\x1a\n\x00\x81\x8d\x90\xd8\x00\xd8", "f", "not valid UTF-8"),
+        ("no mark".encode("utf-16-le"), "f", "not valid UTF-8"),
         (gzip.compress(b"some text")[:-6], "f.gz", "broken gzip"),
         ("", "f", "no examples"),
     ],

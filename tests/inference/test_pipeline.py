@@ -126,6 +126,11 @@ def test_a_result_does_not_depend_on_its_batch(each_tagger, batch_size):
     assert_same(each_tagger(texts[::-1], batch_size=batch_size), alone[::-1])
 
 
+def test_composed_and_decomposed_accents_score_alike(each_tokenizer):
+    composed, decomposed = each_tokenizer(["go to Z\u00fcrich", "go to Zu\u0308rich"])
+    assert composed and [each["score"] for each in composed] == [each["score"] for each in decomposed]
+
+
 def test_input_shapes(tagger):
     texts = ["Oslo", "", "go to Rome"]
     wanted = [tagger(text) for text in texts]

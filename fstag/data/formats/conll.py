@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from fstag.data.errors import excerpt, located
 from fstag.data.examples import Example
@@ -14,6 +14,8 @@ from fstag.data.tags import PREFIXED_TAG, example_from_tags
 
 _COMMENT = re.compile(r"#[ ]*([\w.-]+)[ ]*[=:](?:[ ]+(.*))?$")
 _HEADER = re.compile(r"\W*((id|index|tokens?|words?|text)\W+)+(\w+\W+)*(ner|ner_tags?|tags?|labels?)\W*", re.IGNORECASE)
+# A spreadsheet quotes every cell, or those that hold a quote.
+_QUOTED_TABS = re.compile(r'""""\t.*|"[^\t]*"(\t"[^\t]*")+')
 
 Line = tuple[int, list[str]]
 
@@ -29,6 +31,9 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> Iterator[Example]:
     separator = _separator(_sample(source))
     sentences = list(_sentences(source, separator))
+    has_prefixes = any(PREFIXED_TAG.fullmatch(cells[-1]) for _, lines in sentences for _, cells in lines)
+    if has_prefixes and not any(_is_tag(cells[-1]) for _, cells in sentences[0][1]):
+        del sentences[0]  # a title
     rows = [row for _, lines in sentences for row in lines]
     if not rows:
         return
@@ -51,19 +56,18 @@ def read(source: Source) -> Iterator[Example]:
 
 
 def _sentences(source: Source, separator: str) -> Iterator[tuple[str | None, list[Line]]]:
-    started = False
-    for filled, block in groupby(source.lines, key=lambda line: bool(line[1].strip(" \t" + separator))):
+    top = takewhile(lambda line: not any(map(_is_tag, _cells(line[1], separator)[-1:])), source.lines[:20])
+    header = next((number for number, line in top if _HEADER.fullmatch(line)), 0)
+    for filled, block in groupby(source.lines[header:], key=lambda line: bool(_cells(line[1], separator))):
         domain, lines = None, list[Line]()
         for number, line in block if filled else ():
             cells = _cells(line, separator)
             comment = _COMMENT.match(line.strip())
             if comment and comment[1].lower() in ("intent", "domain"):
                 domain = comment[2]
-            is_note = comment or (line.startswith("# ") and not lines and len(cells) > 2 and not _is_tag(cells[-1]))
-            is_header = not started and _HEADER.fullmatch(line)
-            if cells and not (is_note or is_header or cells[0] == "-DOCSTART-"):
+            is_note = comment or (line.startswith("# ") and not lines and not _is_tag(cells[-1]))
+            if not (is_note or cells[0] == "-DOCSTART-"):
                 lines.append((number, cells))
-                started = True
         if lines:
             yield domain, lines
 
@@ -82,8 +86,8 @@ def _tagged(lines: list[str], separator: str) -> int:
 
 def _cells(line: str, separator: str) -> list[str]:
     """A tab wins over blanks, so that a token or label may hold one."""
-    if separator != " ":
-        cells = next(csv.reader([line], delimiter=separator))
+    if separator != " " or _QUOTED_TABS.fullmatch(line):
+        cells = next(csv.reader([line], delimiter=separator.replace(" ", "\t")), [])
     elif "\t" in line.strip():
         cells = line.split("\t")
     else:

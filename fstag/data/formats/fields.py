@@ -6,7 +6,7 @@ from typing import Any
 from fstag.data.errors import excerpt, expect, located
 from fstag.data.examples import Example
 
-_KINDS = {str: "text", list: "a list", dict: "a mapping"}
+_KINDS: dict[type, str] = {str: "text", list: "a list", dict: "a mapping"}
 
 
 def field(record: Any, key: str, kind: type = object) -> Any:

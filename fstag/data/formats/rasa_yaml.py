@@ -48,7 +48,7 @@ def _lines(examples: Any) -> Iterator[tuple[int, str]]:
 
 
 def _example(line: str, keep_longest: bool) -> Example:
-    text, spans, position = "", [], 0
+    text, spans, position = "", list[tuple[int, int, str]](), 0
     while True:
         match = _ENTITY.search(line, position)
         between = line[position : match.start() if match else None]

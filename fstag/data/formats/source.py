@@ -37,8 +37,10 @@ def read_text(path: Path) -> str:
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ValueError(f"broken gzip data: {error}") from None
     limits.check_limit(len(raw), limits.FILE_BYTES, "or more bytes in one file")
-    decoded = charset_normalizer.from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if decoded is None:
+    readings = charset_normalizer.from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"])
+    # Its ranking can put Windows-1252 first for valid UTF-8 that has odd characters.
+    decoded = min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default=None)
+    if decoded is None or "\0" in str(decoded):
         raise ValueError("not valid UTF-8, UTF-16 or Windows-1252 text; save it as UTF-8")
     return str(decoded).replace("\r\n", "\n").replace("\r", "\n")
 
