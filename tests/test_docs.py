@@ -36,9 +36,8 @@ def test_python_examples(page):
 
 
 def test_the_readmes_commands():
-    Path("nlu.yml").write_text(
-        "nlu:\n- intent: pay\n  examples: |\n    - pay [Ana](person) now\n    - send it to [Bo Li](person)\n    - hello\n"
-    )
+    examples = ["pay [Ana](person) now", "send it to [Bo Li](person)", "hello"]
+    Path("nlu.yml").write_text("nlu:\n- intent: pay\n  examples: |\n" + "".join(f"    - {each}\n" for each in examples))
     Path("messages.csv").write_text("id,text\n1,send it to Maria\n")
     commands = re.findall(r"\bfstag ((?:tag|evaluate) [^#\n]+)", "".join(blocks(PAGES[0], "sh")))
     results = [CliRunner().invoke(app, shlex.split(command)) for command in commands]

@@ -5,20 +5,19 @@ split into support and queries several times over.
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 
 from fstag.data.augment import swap_values, values_by_label
 from fstag.data.episodes import Domain
-from fstag.data.examples import Episode, Example, Span, labels_of
+from fstag.data.examples import Episode, Example, labels_of
 from fstag.data.markup import chunks_of, example_from_chunks
 from fstag.training.sources import fingerprint_of
+from recipes.conventions import vary_episode, vary_pool
 from recipes.corpora import Corpus
 
 POOL_WORDS = 330
-SHOTS = (1, 1, 1, 1, 2, 3, 5)
 
 # A sentence from another domain is a fair negative only if it has no span of a kind that the episode asks for.
 KINDS = {
@@ -30,7 +29,6 @@ KINDS = {
     "title": r"title|song|album|book|movie|track|playlist|event|object|entity|podcast|game",
     "group": r"org|company|business|band|party|university|brand|airline|restaurant|hotel|vendor|supplier|team",
 }
-LEADING_WORDS = re.compile(r"\b(the|a|an|at|on|in|for|by|from|to|my|this|about|around) $", re.IGNORECASE)
 
 
 def kinds_of(labels: Sequence[str]) -> set[str]:
@@ -48,8 +46,13 @@ class Source:
 
 
 class Mixture:
-    def __init__(self, corpora: Sequence[tuple[Corpus, float]]) -> None:
-        """Each corpus comes with its share of the batches."""
+    def __init__(self, corpora: Sequence[tuple[Corpus, float]], conventions: bool = False) -> None:
+        """Each corpus comes with its share of the batches.
+
+        With `conventions`, each episode draws span edges its own way, and has the shots to show how.
+        """
+        self.conventions = conventions
+        self.shots, self.most_labels = ((1, 1, 2, 3, 4, 5, 7), 7) if conventions else ((1, 1, 1, 1, 2, 3, 5), 12)
         self.sources, self.weights = [], []
         for corpus, share in corpora:
             sources = [
@@ -60,7 +63,7 @@ class Mixture:
             self.sources += sources
             self.weights += [share * each / sum(richness) for each in richness]
         self.summary = [corpus.summary() for corpus, _ in corpora]
-        self.fingerprint = fingerprint_of(self.summary, self.weights)
+        self.fingerprint = fingerprint_of(self.summary, self.weights, conventions)
 
     def batch(self, number: int, seed: int) -> list[Episode]:
         random = Random(f"{seed}/{number}")
@@ -68,14 +71,17 @@ class Mixture:
             source = random.choices(self.sources, self.weights)[0]
             pool = self._pool(source, random)
             strangers = self._strangers(source, labels_of(pool), random)
-            pool, strangers = _restyle([_reconvene(pool, random), strangers], random)
-            episodes = [_episode(pool, strangers, source, shots, random) for shots in random.sample(SHOTS, 5)]
+            pool, strangers = _restyle([vary_pool(pool, random), strangers], random)
+            episodes = []
+            for shots in random.sample(self.shots, 5):
+                varied = vary_episode(pool, random) if self.conventions and random.random() < 0.7 else pool
+                episodes.append(_episode(varied, strangers, source, shots, random))
             if found := [episode for episode in episodes if episode]:
                 return found
 
     def _pool(self, source: Source, random: Random) -> list[Example]:
         domain = source.domain
-        focus = random.sample(sorted(domain.totals), min(len(domain.totals), random.randint(2, 12)))
+        focus = random.sample(sorted(domain.totals), min(len(domain.totals), random.randint(2, self.most_labels)))
         plain_share = random.choice((0, 0.1, 0.2, 0.35)) if source.plain else 0
         swap_share = random.choice((0, 0.5))
         pool: dict[str, Example] = {}
@@ -107,33 +113,6 @@ class Mixture:
             if len(found) == 4:
                 break
         return found
-
-
-def _reconvene(pool: list[Example], random: Random) -> list[Example]:
-    """Label the pool by other conventions, so that the model takes them from the support and not from habit."""
-    if random.random() < 0.2:  # one label's spans take in the article or preposition before them
-        label = random.choice(labels_of(pool) or [""])
-        pool = [Example(each.text, tuple(_widened(each, label))) for each in pool]
-    if random.random() < 0.1:  # an ordinary word is a label
-        places = defaultdict(dict)
-        for index, each in enumerate(pool):
-            for word in re.finditer(r"\b[A-Za-z]{5,}\b", each.text):
-                if not any(word.start() < end and start < word.end() for start, end, _ in each.spans):
-                    places[word[0].lower()][index] = word.span()
-        if frequent := [word for word, found in places.items() if len(found) >= 3]:
-            word = random.choice(frequent)
-            for index, (start, end) in places[word].items():
-                pool[index] = Example(pool[index].text, tuple(sorted([*pool[index].spans, Span(start, end, word)])))
-    return pool
-
-
-def _widened(example: Example, label: str) -> list[Span]:
-    spans, previous = [], 0
-    for span in example.spans:
-        lead = LEADING_WORDS.search(example.text, previous, span.start) if span.label == label else None
-        spans.append(span._replace(start=lead.start()) if lead else span)
-        previous = span.end
-    return spans
 
 
 def _restyle(groups: list[list[Example]], random: Random) -> list[list[Example]]:

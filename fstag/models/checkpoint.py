@@ -106,6 +106,7 @@ def save_compact(model: "FewShotTaggingModel", update: updates.LowRank, folder: 
     """Write the form in which checkpoints are bundled. `update` is all that training changed in the encoder."""
     with staged_folder(folder) as stage:
         updates.save_update(model, update, stage / updates.UPDATE_NAME)
+        model.config.architectures = [type(model).__name__]
         model.config.save_pretrained(stage)
         model_card(model.config, type(model).__name__).save(stage / "README.md")
 

@@ -4,12 +4,14 @@ Tags are numbered O, B of label 0, I of label 0, B of label 1, and so on. `emiss
 fp32; `mask` is (batch, words), true for a non-empty run of words from the start of each row.
 """
 
+import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-from fstag.models.head import FullPrecision
+from fstag.models.head import FullPrecision, widest_float
 
 IMPOSSIBLE = -1e9
 
@@ -79,10 +81,13 @@ def log_normaliser(emissions: Tensor, mask: Tensor, transitions: Transitions) ->
 
 def viterbi(emissions: Tensor, mask: Tensor, transitions: Transitions) -> Tensor:
     """The best path per row: (batch, words), O under the padding."""
-    ahead = _look_ahead(emissions, mask, transitions, best=True)
-    path = [(transitions.start + ahead[:, 0]).argmax(1)]
-    for scores in ahead.unbind(1)[1:]:
-        path.append((transitions.between[path[-1]] + scores).argmax(1))
+    ahead = [emissions[:, -1] + transitions.end]  # each tag's best score from a word on, up to a constant
+    for emitted, continues in _backwards(emissions, mask):
+        later = (transitions.between + ahead[-1][:, None]).amax(2)
+        ahead.append(emitted + torch.where(continues, later - later[:, :1], transitions.end))
+    path = [(transitions.start + ahead.pop()).argmax(1)]
+    while ahead:
+        path.append((transitions.between[path[-1]] + ahead.pop()).argmax(1))
     return torch.stack(path, 1).masked_fill(~mask, 0)
 
 
@@ -90,30 +95,35 @@ def span_marginals(emissions: Tensor, tags: Tensor, mask: Tensor, transitions: T
     """Terms (batch, words) whose sum over a span of the path `tags` is log P(exactly that span, with that label).
 
     The chain rule gives P(B at the first word) x P(each I | the tag before) x P(no further I | the last tag).
-    Every factor is normalised where it stands, so the result keeps its precision in a text of any length.
+    Forward-backward runs on weights, not their logarithms, which makes each step one matrix product. Every step is
+    normalised where it stands, so the result keeps its precision in a text of any length.
     """
-    ahead = _look_ahead(emissions, mask, transitions, best=False)
-    marginals = [(transitions.start + ahead[:, 0]).log_softmax(1)]
-    for scores in ahead.unbind(1)[1:]:
-        step = (transitions.between + scores[:, None]).log_softmax(2)
-        marginals.append((marginals[-1][:, :, None] + step).logsumexp(1).log_softmax(1))
-    here = torch.stack(marginals, 1).gather(2, tags[..., None])[..., 0]
+    weights = _weights(emissions, emissions.amax(2, keepdim=True))
+    start, between, end = (_weights(scores, scores.max()) for scores in transitions)
+    backward, forward = [_shares(weights[:, -1] * end)], [start.expand(len(weights), -1)]
+    for emitted, continues in _backwards(weights, mask):
+        backward.append(_shares(emitted * torch.where(continues, backward[-1] @ between.T, end)))
+    for emitted in weights.unbind(1)[:-1]:
+        forward.append(_shares(forward[-1] * emitted) @ between)
+    ahead = torch.stack(backward[::-1], 1)
+    here = _shares(torch.stack(forward, 1) * ahead).gather(2, tags[..., None])[..., 0]
 
-    following = (transitions.between[tags[:, :-1]] + ahead[:, 1:]).log_softmax(2)  # (batch, words - 1, tags)
-    inner = (tags + tags % 2)[:, :-1, None]
-    goes_on = (tags[:, 1:] == inner[..., 0]) & mask[:, 1:]
-    stops = following.scatter(2, inner, IMPOSSIBLE).logsumexp(2)
-    onward = torch.where(goes_on, following.gather(2, inner)[..., 0], stops).masked_fill(~mask[:, 1:], 0)
-    return here.masked_fill(tags % 2 == 0, 0) + nn.functional.pad(onward, (0, 1))
+    inner = (tags + tags % 2)[:, :-1]
+    inner_follows = _shares(between[tags[:, :-1]] * ahead[:, 1:]).gather(2, inner[..., None])[..., 0]
+    onward = torch.where(tags[:, 1:] == inner, inner_follows, 1 - inner_follows).masked_fill(~mask[:, 1:], 1)
+    return (here.masked_fill(tags % 2 == 0, 1) * nn.functional.pad(onward, (0, 1), value=1)).log().float()
 
 
-def _look_ahead(emissions: Tensor, mask: Tensor, transitions: Transitions, best: bool) -> Tensor:
-    """For each word and tag, the score of the best (or of all) paths from there on, up to a constant per word."""
-    scores = emissions[:, -1] + transitions.end
-    steps = [scores]
-    for emitted, continues in zip(emissions.unbind(1)[-2::-1], mask.unbind(1)[:0:-1], strict=True):
-        moves = transitions.between + scores[:, None]
-        later = moves.amax(2) if best else moves.logsumexp(2)
-        scores = emitted + torch.where(continues[:, None], later - later[:, :1], transitions.end)
-        steps.append(scores)
-    return torch.stack(steps[::-1], 1)
+def _backwards(values: Tensor, mask: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
+    """From the last word but one to the first: its values, and whether a word follows it."""
+    return zip(values.unbind(1)[-2::-1], mask[..., None].unbind(1)[:0:-1], strict=True)
+
+
+def _weights(scores: Tensor, top: Tensor) -> Tensor:
+    """exp(scores - top). Scores that are merely far below are held where products of them still fit fp64."""
+    wide = widest_float(scores)
+    return (scores - top).to(wide).clamp(min=math.log(torch.finfo(wide).tiny) / 5).exp() * (scores > IMPOSSIBLE / 1000)
+
+
+def _shares(weights: Tensor) -> Tensor:
+    return weights / weights.sum(-1, keepdim=True).clamp(min=torch.finfo(weights.dtype).tiny)

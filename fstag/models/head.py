@@ -45,6 +45,11 @@ class Head(FullPrecision):
         raise NotImplementedError
 
 
+def widest_float(tensor: Tensor) -> torch.dtype:
+    """Apple's GPUs have no fp64."""
+    return torch.float32 if tensor.is_mps else torch.float64
+
+
 def positions(lengths: Tensor) -> tuple[Tensor, Tensor]:
     """For each word, how many words of its sentence come before it, and how many after."""
     ends = lengths.cumsum(0).repeat_interleave(lengths)

@@ -10,7 +10,7 @@ from fstag.data.errors import check_count, expect
 from fstag.models.base import FewShotTaggingModel
 from fstag.models.config import FewShotTaggingConfig, NameReading
 from fstag.models.crf import expand_table, tag_kinds
-from fstag.models.head import Head, Support, group_means, neighbours
+from fstag.models.head import Head, Support, group_means, neighbours, widest_float
 
 _CHUNK = 2048
 
@@ -127,14 +127,14 @@ class KernelHead(Head):
         """Subset of regressors: all words count in the loss, but only a sample, fair to rare tags, is kept."""
         draws = torch.rand(len(tags), generator=torch.Generator().manual_seed(0)).to(tags.device)
         kept = points[(draws * torch.bincount(tags)[tags].sqrt()).argsort()[: self.max_points]]
-        system = self.kernel(kept, kept).double()
+        system = self.kernel(kept, kept).to(widest_float(kept))
         system.diagonal().add_(1e-3)
         known = system.new_zeros(len(kept), targets.shape[1])
         for part, part_tags, part_ridge in zip(*(each.split(_CHUNK) for each in (points, tags, ridge)), strict=True):
             scale = part_ridge.rsqrt()[:, None]
-            block = (self.kernel(part, kept) * scale).double()
+            block = (self.kernel(part, kept) * scale).to(system.dtype)
             system = system.addmm(block.T, block)
-            known = known.addmm(block.T, (targets[part_tags] * scale).double())
+            known = known.addmm(block.T, (targets[part_tags] * scale).to(system.dtype))
         return kept, torch.linalg.solve(system, known).float()
 
 

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
-from fstag.models.head import Head, Support, prototypes
+from fstag.models.head import Head, Support, prototypes, widest_float
 from fstag.models.similarity import SIMILARITIES
 
 
@@ -25,7 +25,7 @@ def nulling_projection(errors: Tensor, dimension: int | None = None) -> Tensor:
     size = errors.shape[1]
     if len(errors) > size // 2:
         errors = torch.linalg.svd(errors.detach(), full_matrices=False).Vh[: size // 2]
-    errors = errors.double()
+    errors = errors.to(widest_float(errors))
     identity = torch.eye(size, dtype=errors.dtype, device=errors.device)
     gram = errors @ errors.T + 1e-8 * identity[: len(errors), : len(errors)]
     projector = identity - errors.T @ torch.linalg.solve(gram, errors)

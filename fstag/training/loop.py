@@ -63,7 +63,8 @@ def train(
     held_out = [] if validation is None else check_episodes(validation, for_training=False)
     accelerator = _accelerator(settings, folder)
     decisive = {name: value for name, value in asdict(settings).items() if name not in _COSMETIC}
-    start = model.config.to_json_string(), [float(each.detach().flatten()[0]) for each in model.parameters()]
+    # A fresh head is random, and a resumed run replaces it, so only the encoder tells which model this is.
+    start = model.config.to_json_string(), [float(each.detach().flatten()[0]) for each in model.encoder.parameters()]
     run = fingerprint_of(start, episodes.fingerprint, held_out, decisive, accelerator.num_processes)
     finished = folder is not None and _check_folder(folder, run)
     state = TrainingState.resume(folder, run)

@@ -1,15 +1,48 @@
+import pytest
+import torch
+from recipes import conventions
+from recipes.bundle import joined
 from recipes.mixture import Mixture
 from recipes.written import written_domains
+from safetensors.torch import save_file
 
+from fstag.data.markup import chunks_of, parse_markup, to_markup
 from fstag.training.sources import check_episodes
 
 
-def test_the_mixture_gives_sound_repeatable_episodes_with_off_topic_queries():
+@pytest.mark.parametrize("varied", [False, True])
+def test_the_mixture_gives_sound_repeatable_episodes_with_off_topic_queries(varied):
     corpus = written_domains()
-    texts = [example.text for examples in corpus.domains.values() for example in examples]
-    assert not any(mark in text for text in texts for mark in "<>{}|^~")
-    mixture = Mixture([(corpus, 1.0)])
+    chunks = [chunk for examples in corpus.domains.values() for example in examples for chunk in chunks_of(example)]
+    assert not any(mark in text for text, label in chunks for mark in ("<>{}|^~" if label else "<>{}|"))
+    mixture = Mixture([(corpus, 1.0)], varied)
     for number in range(30):
         batch = check_episodes(mixture.batch(number, seed=0))
         assert batch == mixture.batch(number, seed=0) != mixture.batch(number, seed=1)
         assert all(not each.query[-1].spans and not set(each.support) & set(each.query[:-4]) for each in batch)
+
+
+@pytest.mark.parametrize(
+    "rule, wanted",
+    [
+        (conventions.with_leading_word, "wait [for 5 days](x) more [Ana](y)"),
+        (conventions.with_following_word, "wait for [5 days more](x) [Ana](y)"),
+        (conventions.without_unit, "wait for [5](x) days more [Ana](y)"),
+        (conventions.in_two_parts, "wait for [5](x) [days](x end) more [Ana](y)"),
+    ],
+)
+def test_conventions(rule, wanted):
+    assert to_markup(conventions.relabel([parse_markup("wait for [5 days](x) more [Ana](y)")], "x", rule)[0]) == wanted
+
+
+def test_joined_updates_are_the_best_approximation_of_their_sum(tmp_path):
+    torch.manual_seed(0)
+    total = torch.zeros(9, 7)
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        down, up = torch.randn(3, 7), torch.randn(9, 3)
+        save_file({"encoder.dense.down": down, "encoder.dense.up": up}, tmp_path / name / "update.safetensors")
+        total += up @ down
+    down, up = joined([tmp_path / "a", tmp_path / "b"], rank=4)["dense"]
+    left, strengths, right = torch.linalg.svd(total)
+    torch.testing.assert_close(up @ down, left[:, :4] * strengths[:4] @ right[:4], atol=1e-4, rtol=0)

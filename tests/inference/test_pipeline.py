@@ -127,7 +127,7 @@ def test_a_result_does_not_depend_on_its_batch(each_tagger, batch_size):
 
 
 def test_composed_and_decomposed_accents_score_alike(each_tokenizer):
-    composed, decomposed = each_tokenizer(["go to Z\u00fcrich", "go to Zu\u0308rich"])
+    composed, decomposed = map(each_tokenizer, ["go to Z\u00fcrich", "go to Zu\u0308rich"])
     assert composed and [each["score"] for each in composed] == [each["score"] for each in decomposed]
 
 

@@ -84,6 +84,13 @@ def test_scores_keep_their_precision_in_a_long_text():
     torch.testing.assert_close(long[1][0, 3001:3005], short[1][0, 1:5], atol=1e-4, rtol=0)
 
 
+def test_extreme_scores_give_probabilities():
+    layer, _, _ = random_problem(2)
+    emissions, mask = 1000 * torch.randn(200, 9, 5), torch.ones(200, 9, dtype=torch.bool)
+    _, terms = decoders.decode(emissions, mask, layer(5), "crf")
+    assert not terms.isnan().any() and terms.max() <= 1e-6
+
+
 @pytest.mark.parametrize("decoder", ["crf", "rule", "argmax"])
 def test_no_decoder_yields_an_i_without_its_b(decoder):
     layer, _, _ = random_problem(0)

@@ -82,6 +82,15 @@ def test_killed_and_resumed_ends_with_the_same_weights(make_model, source, held_
     assert not (tmp_path / "broken" / STATE_NAME).exists()
 
 
+def test_a_run_resumes_whatever_its_fresh_head(encoder, source, tmp_path, monkeypatch):
+    first, second = (fstag.DCENForFewShotTagging.from_encoder_pretrained(encoder()) for _ in range(2))
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(loop, "_record", lambda *arguments: 1 / 0)
+        fstag.train(first, source, tmp_path, QUICK)
+    fstag.train(second, source, tmp_path, QUICK)
+    assert_equal_weights(second, first)
+
+
 def test_two_processes_survive_a_kill_and_equal_one_that_accumulates(encoder, make_model, run_python, tmp_path):
     (tmp_path / "train.txt").write_text("\n".join(toy_examples(100)))
     options = ["--model", "dcen", "--encoder", encoder(), "--train", "train.txt", "--validation", "train.txt"]
