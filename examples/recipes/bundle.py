@@ -13,6 +13,7 @@ from typing import Any
 
 import torch
 from safetensors.torch import load_file
+from transformers import pipeline
 
 import fstag
 from fstag.data.rows import in_domain
@@ -27,6 +28,10 @@ from recipes.written import written_domains
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 # Chosen on the model-selection episodes, for F1 and for calibration.
 SCORING = {"threshold": 0.2, "temperature": 1.3}
+OVERLAP = (
+    "The corpora scored below were not trained on, but they served to choose settings, and the training data has "
+    "other sentences on their topics."
+)
 
 
 @dataclass(frozen=True)
@@ -101,6 +106,17 @@ def joined(folders: list[Path], rank: int) -> LowRank:
     return update
 
 
+def measured(checkpoint: Path, data: Path) -> list[dict[str, Any]]:
+    """Scores for the model card, if the model-selection episodes are at hand."""
+    tagger = pipeline("few-shot-tagging", model=str(checkpoint))
+    paths = {shots: data / "dev" / f"episodes-{shots}shot.json" for shots in (1, 5)}
+    reports = {f"{shots}-shot F1": tagger.evaluate_episodes(path) for shots, path in paths.items() if path.exists()}
+    return [
+        {"Domain": domain} | {name: round(100 * report.domains[domain], 1) for name, report in reports.items()}
+        for domain in next((report.domains for report in reports.values()), ())
+    ]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("name", choices=RECIPES)
@@ -127,10 +143,11 @@ def main() -> None:
         model = type(model).from_pretrained(folder / "update")
 
     model.config.update(recipe.scoring)
-    model.config.provenance = {
-        "data": list({each["corpus"]: each for each in model.config.provenance["data"]}.values())
-    }
     update = joined([folder / "update" for folder in folders], recipe.rank)
+    save_compact(model, update, arguments.runs / arguments.name)
+    scores = measured(arguments.runs / arguments.name, arguments.data)
+    sources = list({each["corpus"]: each for each in model.config.provenance["data"]}.values())
+    model.config.provenance = {"data": sources, "scores": scores, "notes": [OVERLAP] if scores else []}
     save_compact(model, update, arguments.bundle / arguments.name)
 
 

@@ -1,6 +1,7 @@
 """fstag evaluate"""
 
 import json as json_module
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -56,7 +57,7 @@ def evaluate(
     if json:
         print(json_module.dumps({"method": method} | report.to_dict()))
         return
-    console = Console(highlight=False)
+    console = Console(highlight=False, soft_wrap=not sys.stdout.isatty())
     console.print(method, style="bold")
     for part in report_parts(report, mistakes):
         console.print(part)

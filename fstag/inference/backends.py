@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from fstag.inference import onnx_cache
-from fstag.inference.onnx_graph import ConversionError, open_session
+from fstag.inference.onnx_graph import ConversionError, run_session
 from fstag.models.base import FewShotTaggingModel
 from fstag.models.encoder import PASS_COST, EncodeWords, encode_sorted, encode_words
 
@@ -42,12 +42,10 @@ def _convertible(model: FewShotTaggingModel) -> bool:
 
 def _onnx_encoder(model: FewShotTaggingModel, int8: bool) -> EncodeWords:
     exported = Path(model.name_or_path) if model.name_or_path else None
-    session = onnx_cache.load(model.encoder, int8, exported, open_session)
-    names = [each.name for each in session.get_inputs()]
+    session = onnx_cache.load(model.encoder, int8, exported)
 
     def run(ids: Tensor, mask: Tensor, types: Tensor) -> Tensor:
-        given = {"input_ids": ids, "attention_mask": mask.long(), "token_type_ids": types}
-        return torch.from_numpy(session.run(None, {name: given[name].numpy() for name in names})[0])
+        return torch.from_numpy(run_session(session, ids, mask, types)[0])
 
     # Padding moves a sum in its last bit. Rounding to 8 bits can blow that up, so int8 rows are never padded.
     return partial(encode_sorted, run, padding=0 if int8 else PASS_COST)

@@ -1,7 +1,6 @@
 """Converted encoders on disk. A file is named after the weights in it, so it can never be stale."""
 
 import os
-from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from transformers import PreTrainedModel
 
 from fstag.data.files import staged_file
 from fstag.inference.int8 import quantize
-from fstag.inference.onnx_graph import export_encoder
+from fstag.inference.onnx_graph import export_encoder, open_session, probe_rows
 
 GRAPH_VERSION = 1
 CACHE_BYTES = 3_000_000_000
@@ -36,20 +35,21 @@ def graph_name(encoder: PreTrainedModel, int8: bool) -> str:
 
 
 def convert(encoder: PreTrainedModel, int8: bool) -> bytes:
-    return quantize(export_encoder(encoder)) if int8 else export_encoder(encoder)
+    graph = export_encoder(encoder)
+    return quantize(graph, probe_rows(encoder, 16, 14)) if int8 else graph
 
 
-def load(encoder: PreTrainedModel, int8: bool, exported: Path | None, open_graph: Callable[[bytes | Path], Any]) -> Any:
+def load(encoder: PreTrainedModel, int8: bool, exported: Path | None) -> Any:
     """Open the graph from an `exported` folder or the cache, or else convert it, and keep it if the cache allows."""
     name, folder = graph_name(encoder, int8), cache_folder()
     if exported is not None and (exported / name).is_file():
-        return open_graph(exported / name)
+        return open_session(exported / name)
     with ExitStack() as held:
         with suppress(OSError):  # one process converts while the others wait
             folder.mkdir(parents=True, exist_ok=True)
             held.enter_context(FileLock(folder / ".lock"))
         with suppress(Exception):  # absent or damaged: converted again below
-            session = open_graph(folder / name)
+            session = open_session(folder / name)
             with suppress(OSError):
                 os.utime(folder / name)
             return session
@@ -58,7 +58,7 @@ def load(encoder: PreTrainedModel, int8: bool, exported: Path | None, open_graph
             _make_room(folder, len(graph))
             with staged_file(folder / name) as stage:
                 stage.write_bytes(graph)
-    return open_graph(graph)
+    return open_session(graph)
 
 
 def _make_room(folder: Path, needed: int) -> None:

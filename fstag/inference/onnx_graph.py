@@ -39,7 +39,7 @@ def export_encoder(encoder: PreTrainedModel) -> bytes:
             # Tracing takes seconds where the dynamo exporter takes most of a minute, and the first call waits for it.
             torch.onnx.export(
                 module,
-                _probe(encoder, 2, 7),
+                probe_rows(encoder, 2, 7),
                 stream,  # type: ignore[arg-type]
                 input_names=list(_INPUTS),
                 output_names=["hidden_states"],
@@ -48,9 +48,8 @@ def export_encoder(encoder: PreTrainedModel) -> bytes:
                 dynamo=False,
             )
         graph = stream.getvalue()
-        session, probe = open_session(graph), _probe(encoder, 3, 11)
-        given = dict(zip(_INPUTS, probe, strict=True))
-        result = session.run(None, {each.name: given[each.name].numpy() for each in session.get_inputs()})[0]
+        probe = probe_rows(encoder, 3, 11)
+        result = run_session(open_session(graph), *probe)[0]
     except Exception as error:  # exporter and runtime share no narrower type
         raise ConversionError(f"this {encoder.config.model_type} encoder does not convert to ONNX: {error}") from error
     with torch.no_grad():
@@ -71,8 +70,17 @@ def open_session(graph: bytes | Path) -> Any:
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
-def _probe(encoder: PreTrainedModel, rows: int, width: int) -> tuple[Tensor, Tensor, Tensor]:
-    """Padded rows, so that the trace keeps the mask."""
-    mask = (torch.arange(width) < width - 2 * torch.arange(rows)[:, None]).long()
-    ids = (torch.arange(rows * width).view(rows, width) + 5) % encoder.config.vocab_size
+def run_session(session: Any, ids: Tensor, mask: Tensor, types: Tensor) -> list[Any]:
+    given = dict(zip(_INPUTS, (ids, mask.long(), types), strict=True))
+    return session.run(None, {each.name: given[each.name].numpy() for each in session.get_inputs()})
+
+
+def probe_rows(encoder: PreTrainedModel, rows: int, width: int) -> tuple[Tensor, Tensor, Tensor]:
+    """Random pieces, with padding so that a trace keeps the mask."""
+    mask = (torch.arange(width) < width - torch.arange(rows)[:, None] % 3).long()
+    ids = torch.randint(
+        4, min(8000, encoder.config.vocab_size), (rows, width), generator=torch.Generator().manual_seed(0)
+    )
+    if getattr(encoder.config, "bos_token_id", None) is not None:
+        ids[:, 0] = encoder.config.bos_token_id
     return ids, mask, (torch.arange(width) > 3).long() * mask

@@ -36,6 +36,7 @@ tagger("will it snow in Oslo tomorrow", support=["is it [raining](weather) in [N
 
 - It knows the languages of its encoder and training data. fstag's bundled checkpoints are English.
 - Spans are flat: they never nest or overlap.
+- Scores were measured when the checkpoint was made, and do not follow later changes to its weights.
 - With one example per label, results depend much on that example. Measure yours with `tagger.cross_validate`.
 """
 

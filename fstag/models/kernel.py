@@ -1,5 +1,6 @@
 """KernelCRF: kernel ridge regression from support words to their tags, solved in closed form and trained through."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
@@ -13,6 +14,8 @@ from fstag.models.crf import expand_table, tag_kinds
 from fstag.models.head import Head, Support, group_means, neighbours, widest_float
 
 _CHUNK = 2048
+# The share by which targets grow when they replace the linear term, which keeps the scores calibrated.
+_TAKEOVER_GAIN = 0.75
 
 
 class KernelCRFConfig(FewShotTaggingConfig):
@@ -22,6 +25,7 @@ class KernelCRFConfig(FewShotTaggingConfig):
         prototypes: Add the cosine to each label's mean word, and to its name, to the emission.
         context_size: The size to which each neighbour's vector is projected. 0 leaves neighbours out.
         centering: Subtract a learned share of the support's mean vector before comparing words.
+        prior_words: Past this many support words, the regression takes over from the linear term.
         max_points: Larger support sets are fitted on this many inducing points, which bounds the cost of a query.
     """
 
@@ -32,6 +36,7 @@ class KernelCRFConfig(FewShotTaggingConfig):
     prototypes: bool = True
     context_size: int = 128
     centering: bool = True
+    prior_words: int = 800
     max_points: int = 4096
 
     @property
@@ -43,6 +48,7 @@ class KernelCRFConfig(FewShotTaggingConfig):
         for name in ("label_names", "prototypes", "centering"):
             expect(getattr(self, name), bool, f"True or False for {name}")
         check_count("context_size", self.context_size, 0)
+        check_count("prior_words", self.prior_words)
         check_count("max_points", self.max_points)
 
 
@@ -61,6 +67,7 @@ class KernelHead(Head):
         super().__init__()
         self.size = size = config.encoder_config.hidden_size
         self.use_prototypes, self.centering, self.max_points = config.prototypes, config.centering, config.max_points
+        self.prior_words = config.prior_words
         self.context = nn.Parameter(torch.randn(size, 2 * config.context_size) / size**0.5)
         self.edges = nn.Parameter(torch.randn(2, config.context_size))
         self.centre_share = nn.Parameter(torch.tensor(0.8))
@@ -100,11 +107,20 @@ class KernelHead(Head):
             )
             linear = linear + means * self.linear_weights[kinds.clamp(max=1)] + named * self.linear_weights[2]
 
+        # The linear term is a prior that suits few examples. As they grow, the regression takes it back wherever it
+        # has data, by fitting what the prior leaves; far from the support, the prior still holds.
+        bias, share = self.bias[kinds], max(0.0, 1 - self.prior_words / len(support.tags))
+
+        def wanted(part: Tensor, part_tags: Tensor) -> Tensor:
+            if not share:
+                return targets[part_tags]
+            return (1 + _TAKEOVER_GAIN * share) * targets[part_tags] - share * (part[:, : self.size] @ linear + bias)
+
         if len(points) <= self.max_points:
-            coefficients = torch.linalg.solve(self.kernel(points, points) + ridge.diag(), targets[tags])
+            coefficients = torch.linalg.solve(self.kernel(points, points) + ridge.diag(), wanted(points, tags))
         else:
-            points, coefficients = self._fit_inducing(points, tags, ridge, targets)
-        return KernelState(centre, points, coefficients, linear, self.bias[kinds])
+            points, coefficients = self._fit_inducing(points, tags, ridge, wanted)
+        return KernelState(centre, points, coefficients, linear, bias)
 
     def emit(self, state: KernelState, features: Tensor) -> Tensor:
         words = self._unit(features - state.centre)
@@ -123,18 +139,20 @@ class KernelHead(Head):
     def _unit(self, features: Tensor) -> Tensor:
         return torch.cat([normalize(part, dim=1) for part in features.tensor_split([self.size], 1)], 1)
 
-    def _fit_inducing(self, points: Tensor, tags: Tensor, ridge: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
+    def _fit_inducing(
+        self, points: Tensor, tags: Tensor, ridge: Tensor, wanted: Callable[[Tensor, Tensor], Tensor]
+    ) -> tuple[Tensor, Tensor]:
         """Subset of regressors: all words count in the loss, but only a sample, fair to rare tags, is kept."""
         draws = torch.rand(len(tags), generator=torch.Generator().manual_seed(0)).to(tags.device)
         kept = points[(draws * torch.bincount(tags)[tags].sqrt()).argsort()[: self.max_points]]
         system = self.kernel(kept, kept).to(widest_float(kept))
         system.diagonal().add_(1e-3)
-        known = system.new_zeros(len(kept), targets.shape[1])
+        known = system.new_zeros(())
         for part, part_tags, part_ridge in zip(*(each.split(_CHUNK) for each in (points, tags, ridge)), strict=True):
             scale = part_ridge.rsqrt()[:, None]
             block = (self.kernel(part, kept) * scale).to(system.dtype)
             system = system.addmm(block.T, block)
-            known = known.addmm(block.T, (targets[part_tags] * scale).to(system.dtype))
+            known = known + block.T @ (wanted(part, part_tags) * scale).to(system.dtype)
         return kept, torch.linalg.solve(system, known).float()
 
 

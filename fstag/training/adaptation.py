@@ -15,15 +15,9 @@ from fstag.training.loop import train
 from fstag.training.settings import TrainingSettings
 from fstag.training.sources import fingerprint_of
 
+# Higher rates, or a head that learns too, gain more on some support sets and lose as much on others.
 SETTINGS = TrainingSettings(
-    steps=40,
-    low_rank=16,
-    encoder_rate=1e-3,
-    head_rate=0.0,
-    scalar_rate=0.0,
-    warmup=0.1,
-    query_masking=0.2,
-    dropout=False,
+    steps=40, low_rank=16, encoder_rate=1.2e-4, head_rate=0, scalar_rate=0, warmup=0.1, query_masking=0.2, dropout=False
 )
 _STEP_WORDS = 160  # for the support, and as many again for the queries
 

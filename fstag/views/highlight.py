@@ -19,6 +19,8 @@ _COLOURS = (
     "#a5e6dc", "#e6e69a", "#c3cffa", "#e3cdb5", "#f2bdf2", "#cfd8dc",
 )  # fmt: skip
 
+_LABEL_STYLE = "margin-left:.5em;font-size:.7em;font-weight:600;opacity:.75;white-space:nowrap"
+
 _PAGE = """<!doctype html>
 <html>
 <meta charset="utf-8">
@@ -59,9 +61,7 @@ def render(text: str, entities: Entities, labels: Sequence[str] = ()) -> Html:
             parts.append(_escape(value))
         else:
             score = next(scores, None)
-            name = (
-                f'<small style="margin-left:.5em;font-size:.7em;font-weight:600;opacity:.75">{_escape(label)}</small>'
-            )
+            name = f'<small style="{_LABEL_STYLE}">{_escape(label)}</small>'
             parts.append(_mark(_escape(value) + name, colour(label, labels), "" if score is None else f"{score:.2f}"))
     return Html(
         f'<div dir="auto" style="line-height:2;white-space:pre-wrap;overflow-wrap:anywhere">{"".join(parts)}</div>'

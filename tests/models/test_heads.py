@@ -122,6 +122,17 @@ def test_inducing_points_bound_the_state_and_approach_the_exact_fit(make_model):
     )
 
 
+def test_a_large_support_overrides_the_linear_term_only_near_its_words(make_model):
+    head, support = make_model("kernel", context_size=0, prior_words=1).head, made_up_support(32, words=40)
+    head.log_ridge.fill_(-9)
+    head.log_kernels[:, 0] = 3.5
+    words = torch.cat([support.features, torch.randn(1, 32)])
+    before = head.emit(head.fit(support), words)
+    head.bias += 1
+    moved = head.emit(head.fit(support), words) - before
+    assert moved[:-1].abs().max() < 0.05 and moved[-1].min() > 0.95
+
+
 def test_nearest_matching_is_the_nearest_neighbour(make_model):
     head, support, words = (
         make_model("proto", matching="nearest", similarity="cosine").head,
