@@ -1,6 +1,6 @@
 """How well a checkpoint tags the model-selection corpora, through the pipeline with its default settings.
 
-python -m benchmarks.accuracy --data DATA [--model base] [episodes] [off-topic] [pool] [document] [adapt]
+python -m benchmarks.accuracy --data DATA [--model base] [episodes] [off-topic] [pool] [document] [adapt] [adapt-pool]
 """
 
 import argparse
@@ -84,13 +84,22 @@ def off_topic(tagger: Tagger, data: Path, count: int) -> None:
                 )
 
 
-def pool(tagger: Tagger, data: Path, count: int) -> None:
-    """The first examples of the movie pool as the support, and its last 500 as the test."""
+def movie_pool(data: Path) -> tuple[list[Example], list[Example]]:
+    """The pool's first 2,000 examples to take supports from, and its last 500, less any repeats, as the test."""
     examples = load_examples(data / "dev" / "mit-movie-pool.conll")
+    shown = {each.text for each in examples[:2000]}
+    return examples[:2000], [each for each in examples[-500:] if each.text not in shown]
+
+
+def pool(tagger: Tagger, data: Path, count: int) -> None:
+    examples, test = movie_pool(data)
     for size in (10, 20, 50, 100, 200, 500, 1000, 2000):
-        shown = {each.text for each in examples[:2000]}
-        test = [each for each in examples[-500:] if each.text not in shown]
         print(f"{size} examples: F1 {100 * tagger.evaluate(test, support=examples[:size]).f1:.1f}")
+
+
+def adapt_pool(tagger: Tagger, data: Path, count: int) -> None:
+    examples, test = movie_pool(data)
+    print(f"adapted to 200 examples: F1 {100 * tagger.adapt(examples[:200], progress=False).evaluate(test).f1:.1f}")
 
 
 def document(tagger: Tagger, data: Path, count: int) -> None:
@@ -125,6 +134,7 @@ PARTS: dict[str, Callable[[Tagger, Path, int], None]] = {
     "pool": pool,
     "document": document,
     "adapt": adapt,
+    "adapt-pool": adapt_pool,
 }
 
 

@@ -7,6 +7,7 @@ the runs folder. The result replaces fstag/checkpoints/<name>.
 """
 
 import argparse
+import tempfile
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -144,8 +145,9 @@ def main() -> None:
 
     model.config.update(recipe.scoring)
     update = joined([folder / "update" for folder in folders], recipe.rank)
-    save_compact(model, update, arguments.runs / arguments.name)
-    scores = measured(arguments.runs / arguments.name, arguments.data)
+    with tempfile.TemporaryDirectory() as unscored:
+        save_compact(model, update, Path(unscored))
+        scores = measured(Path(unscored), arguments.data)
     sources = list({each["corpus"]: each for each in model.config.provenance["data"]}.values())
     model.config.provenance = {"data": sources, "scores": scores, "notes": [OVERLAP] if scores else []}
     save_compact(model, update, arguments.bundle / arguments.name)
