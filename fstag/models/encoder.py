@@ -29,7 +29,8 @@ _PACKABLE = {"bert": False, "distilbert": False, "roberta": True, "xlm-roberta":
 
 def without_pooler(config: PreTrainedConfig) -> dict[str, Any]:
     """Keywords that leave out the sentence pooler, which would never get a gradient."""
-    parameters = inspect.signature(MODEL_MAPPING[type(config)]).parameters
+    encoder_class: Any = MODEL_MAPPING[type(config)]
+    parameters = inspect.signature(encoder_class).parameters
     return {"add_pooling_layer": False} if "add_pooling_layer" in parameters else {}
 
 
