@@ -16,8 +16,19 @@ def alignment_errors(references: Tensor, centres: Tensor) -> Tensor:
     return normalize(references - others, dim=1) - normalize(centres, dim=1)
 
 
-def nulling_projection(errors: Tensor, dimension: int | None = None) -> Tensor:
-    """Linear error nulling: M (size, dimension or size) with errors @ M = 0, which keeps lengths in that null space.
+class Projection(NamedTuple):
+    """M, as orthonormal directions to take out of a vector or, for a smaller dimension, the only ones to keep."""
+
+    directions: Tensor  # (count, size)
+    keep: bool
+
+    def __call__(self, vectors: Tensor) -> Tensor:
+        along = vectors @ self.directions.T
+        return along if self.keep else vectors - along @ self.directions
+
+
+def nulling_projection(errors: Tensor, dimension: int | None = None) -> Projection:
+    """Linear error nulling: M takes `errors` (tags, size) to zero, and keeps lengths in their null space.
 
     A thin solve stands in for the SVD, whose gradient is unstable. Where errors would fill over half of the space
     and leave too little to compare words in, their strongest directions are nulled.
@@ -26,16 +37,16 @@ def nulling_projection(errors: Tensor, dimension: int | None = None) -> Tensor:
     if len(errors) > size // 2:
         errors = torch.linalg.svd(errors.detach(), full_matrices=False).Vh[: size // 2]
     errors = errors.to(widest_float(errors))
-    identity = torch.eye(size, dtype=errors.dtype, device=errors.device)
-    gram = errors @ errors.T + 1e-8 * identity[: len(errors), : len(errors)]
-    projector = identity - errors.T @ torch.linalg.solve(gram, errors)
-    if dimension is not None and dimension < size - len(errors):
-        projector = torch.linalg.qr(projector[:, :dimension]).Q
-    return projector.float()
+    gram = errors @ errors.T + 1e-8 * torch.eye(len(errors), dtype=errors.dtype, device=errors.device)
+    nulled = torch.linalg.solve_triangular(torch.linalg.cholesky(gram), errors, upper=False)
+    if dimension is None or dimension >= size - len(errors):
+        return Projection(nulled.float(), keep=False)
+    axes = torch.eye(dimension, size, dtype=errors.dtype, device=errors.device)
+    return Projection(torch.linalg.qr(Projection(nulled, keep=False)(axes).T).Q.T.float(), keep=True)
 
 
 class TapNetState(NamedTuple):
-    projection: Tensor | None  # (size, dimension)
+    projection: Projection | None
     tags: Tensor  # M(Ω): (tags, dimension)
 
 
@@ -67,10 +78,10 @@ class TapNet(Head):
         if not self.nulling:
             return TapNetState(None, tags)
         projection = nulling_projection(alignment_errors(references, centres), self.dimension)
-        return TapNetState(projection, tags @ projection)
+        return TapNetState(projection, projection(tags))
 
     def emit(self, state: TapNetState, features: Tensor) -> Tensor:
-        projected = features if state.projection is None else features @ state.projection
+        projected = features if state.projection is None else state.projection(features)
         return SIMILARITIES[self.similarity](projected, state.tags)
 
     def _assign_references(self, tag_count: int) -> Tensor:

@@ -37,8 +37,8 @@ def test_the_projection_nulls_the_errors_and_nothing_else(dimension, rank):
     projection = nulling_projection(alignment_errors(references, centres), dimension)
     for tag in range(5):
         apart = references[tag] - references[torch.arange(5) != tag].mean(0)
-        torch.testing.assert_close(apart / apart.norm() @ projection, centres[tag] / centres[tag].norm() @ projection)
-    assert torch.linalg.svdvals(projection).round(decimals=3).tolist().count(1) == rank
+        torch.testing.assert_close(projection(apart / apart.norm()), projection(centres[tag] / centres[tag].norm()))
+    assert torch.linalg.svdvals(projection(torch.eye(32))).round(decimals=3).tolist().count(1) == rank
 
 
 def test_ltapnet_against_the_paper_with_an_svd():
