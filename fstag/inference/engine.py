@@ -129,14 +129,15 @@ class Engine:
     def _emissions(self, support: CompiledSupport, passages: Sequence[Passage]) -> Tensor:
         if support.split is None:
             return torch.cat([self._emit(support.state, self._features(chunk)) for chunk in _chunks(passages)])
-        parts, names = [], None
-        for passage in passages:
+        split, parts, names = support.split, [], None
+        # Each passage is encoded with every support passage, and has a fit of its own.
+        for chunk in _chunks(passages, len(split.passages), len(split.tags)):
             table = PieceTable(self.splitter)
-            query_words, support_words = table.add_pairs(passage, support.split.passages)
+            pairs = [table.add_pairs(passage, split.passages) for passage in chunk]
             features = self._featurize(table)
-            names = names or self._names(support.split, features)
-            state = self._fit(support.split, features[support_words], names)
-            parts.append(self._emit(state, features[list(query_words)]))
+            names = names or self._names(split, features)
+            for query_words, support_words in pairs:
+                parts.append(self._emit(self._fit(split, features[support_words], names), features[list(query_words)]))
         return torch.cat(parts)
 
     def _decode(self, emissions: list[Tensor]) -> Iterator[tuple[list[int], list[float]]]:
@@ -156,8 +157,9 @@ class Engine:
         return torch.autocast(self.device.type, enabled=False)
 
 
-def _chunks(passages: Sequence[Passage]) -> Iterator[Sequence[Passage]]:
-    totals = list(accumulate(len(passage.words) for passage in passages))
+def _chunks(passages: Sequence[Passage], copies: int = 1, added: int = 0) -> Iterator[Sequence[Passage]]:
+    """Runs of bounded size, where a passage counts as `copies` of its words and `added` more."""
+    totals = list(accumulate(copies * len(passage.words) + added for passage in passages))
     start = 0
     while start < len(passages):
         end = bisect_left(totals, totals[start] + _CHUNK_WORDS)

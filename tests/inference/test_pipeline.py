@@ -126,6 +126,14 @@ def test_a_result_does_not_depend_on_its_batch(each_tagger, batch_size):
     assert_same(each_tagger(texts[::-1], batch_size=batch_size), alone[::-1])
 
 
+@pytest.mark.parametrize("words", [1, 120])
+def test_a_result_does_not_depend_on_how_many_words_are_encoded_together(each_tagger, words, monkeypatch):
+    together = each_tagger(TEXTS)
+    monkeypatch.setattr("fstag.inference.engine._CHUNK_WORDS", words)
+    assert any(together)
+    assert_same(each_tagger(TEXTS), together)
+
+
 def test_composed_and_decomposed_accents_score_alike(each_tokenizer):
     composed, decomposed = map(each_tokenizer, ["go to Z\u00fcrich", "go to Zu\u0308rich"])
     assert composed and [each["score"] for each in composed] == [each["score"] for each in decomposed]
