@@ -9,7 +9,7 @@ import typer
 from rich.console import Console
 
 from fstag.cli import common
-from fstag.data.reading import holds_episodes, load_episodes, load_examples
+from fstag.data.reading import episodes_in, load_examples
 from fstag.views.reports import report_parts
 
 
@@ -39,8 +39,7 @@ def evaluate(
     if data is None:
         raise ValueError("give a file of labelled examples or of episodes")
     examples = common.read_support(support, format, keep_longest)
-    if support is None and format in (None, "episodes") and holds_episodes(data):
-        episodes = load_episodes(data)
+    if support is None and format in (None, "episodes") and (episodes := episodes_in(data)) is not None:
         method = f"{len(episodes)} episodes"
         report = common.load_tagger(model, None, threshold, descriptions, backend).evaluate_episodes(episodes)
     else:

@@ -108,18 +108,20 @@ def read_episodes(path: PathLike) -> datasets.Dataset:
 def load_episodes(source: Any) -> list[Episode]:
     if not isinstance(source, str | os.PathLike):
         return to_episodes(expect(source, Iterable, "episodes or a path"))
-    if not holds_episodes(source):
+    if (episodes := episodes_in(source)) is None:
         raise ValueError(f"{source} is not an episode file; make one with `fstag episodes` or write_episodes")
-    with located(source):
-        return [each for _, record in _source(Path(source)).records for each in episode_file.episodes_in(record)]
+    return episodes
 
 
-def holds_episodes(path: PathLike) -> bool:
+def episodes_in(path: PathLike) -> list[Episode] | None:
+    """None for a folder, or a file in any other layout."""
     if existing(path).is_dir():
-        return False
+        return None
     with located(path):
         source = _source(Path(path))
-        return source.is_json and any(episode_file.matches(record) for _, record in source.records[:1])
+        if not (source.is_json and any(episode_file.matches(record) for _, record in source.records[:1])):
+            return None
+        return [each for _, record in source.records for each in episode_file.episodes_in(record)]
 
 
 def write_episodes(episodes: Iterable[object], path: PathLike) -> None:

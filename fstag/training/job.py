@@ -11,7 +11,7 @@ import torch
 from fstag.data.episodes import sample_episodes
 from fstag.data.errors import check_choice, excerpt
 from fstag.data.examples import DEFAULT_DOMAIN, Episode, Example, labels_of
-from fstag.data.reading import holds_episodes, load_episodes, load_examples
+from fstag.data.reading import episodes_in, load_examples
 from fstag.data.rows import in_domain
 from fstag.models import MODELS
 from fstag.models.base import FewShotTaggingModel
@@ -69,8 +69,8 @@ def episode_source(
 
 def episodes_of(path: Path, shots: Sequence[int], count: int, seed: int, keep_longest: bool = False) -> list[Episode]:
     """An episode file's episodes, or about `count` per domain drawn from any other file."""
-    if holds_episodes(path):
-        return load_episodes(path)
+    if (stored := episodes_in(path)) is not None:
+        return stored
     examples, distinct = _domains(path, [path], keep_longest), sorted(set(shots))
     return [each for k in distinct for each in sample_episodes(examples, k, -(-count // len(distinct)), 20, seed)]
 
