@@ -55,6 +55,9 @@ def train_command(fit: Callable[..., loop.TrainingResult] = loop.train) -> Calla
         layer_decay: Annotated[
             float, _option("Learning", "A layer's share of the rate above it.")
         ] = Settings.layer_decay,
+        frozen_layers: Annotated[
+            int, _option("Learning", "Never train the embeddings and this many lowest layers.")
+        ] = Settings.frozen_layers,
         frozen_steps: Annotated[int, _option("Learning", "Freeze the encoder this long.")] = Settings.frozen_steps,
         unfreeze_every: Annotated[
             int, _option("Learning", "Then thaw a layer per this many steps.")
@@ -82,6 +85,7 @@ def train_command(fit: Callable[..., loop.TrainingResult] = loop.train) -> Calla
             head_rate=head_rate,
             scalar_rate=scalar_rate,
             layer_decay=layer_decay,
+            frozen_layers=frozen_layers,
             frozen_steps=frozen_steps,
             unfreeze_every=unfreeze_every,
             low_rank=low_rank,

@@ -121,8 +121,8 @@ class FewShotTaggingModel(PreTrainedModel):
         """Takes a batch from `EpisodeCollator`."""
         pieces = Pieces(input_ids, attention_mask, token_type_ids, piece_words, lengths)
         words = encode_words(self.encoder, pieces)
+        features = self.head.featurize(words, lengths).float()
         with torch.autocast(words.device.type, enabled=False):
-            features = self.head.featurize(words, lengths)
             mask = query_words != PADDING
             tag_count = int(tag_counts.max())
             logits = features.new_zeros(*mask.shape, tag_count)

@@ -21,8 +21,8 @@ from fstag.metrics.reports import score_episodes
 from fstag.models.base import FewShotTaggingModel
 from fstag.models.collator import EpisodeCollator
 from fstag.models.updates import LowRank
-from fstag.training.low_rank import low_rank_update
 from fstag.training.optimizer import build_optimizer, schedule
+from fstag.training.parts import trained_part
 from fstag.training.settings import TrainingSettings
 from fstag.training.sources import EpisodeSource, check_episodes, fingerprint_of
 from fstag.training.state import STATE_NAME, TrainingState
@@ -34,10 +34,16 @@ _LOGS = "runs"
 
 @dataclass(frozen=True)
 class TrainingResult:
-    """`step` is that of the weights kept: the best on validation, or else the last. `update` is for `low_rank`."""
+    """
+    Args:
+        step: That of the weights kept: the best on validation, or else the last.
+        curve: The step and F1 of each validation.
+        update: The matrices that `low_rank` trained.
+    """
 
     step: int
     validation_f1: float | None
+    curve: list[tuple[int, float]]
     update: LowRank
     is_main_process: bool
 
@@ -72,8 +78,7 @@ def train(
     if finished and not state.step:
         return _take_finished(model, Path(folder or ""), accelerator)
 
-    frozen_dtype = torch.bfloat16 if settings.mixed_precision == "bf16" else None
-    with _seeded(settings.seed), low_rank_update(model.encoder, settings.low_rank, frozen_dtype) as update:
+    with _seeded(settings.seed), trained_part(model.encoder, settings) as update:
         _Run(model, episodes, held_out, settings, accelerator, state, folder).finish()
     step = state.best_step or state.step
     _record(model, episodes, held_out, state, step)
@@ -82,7 +87,7 @@ def train(
         for leftover in (folder / STATE_NAME, *folder.glob(".*.partial")):
             shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink(missing_ok=True)
     accelerator.wait_for_everyone()
-    return TrainingResult(step, state.best_f1, update, accelerator.is_main_process)
+    return TrainingResult(step, state.best_f1, state.curve, update, accelerator.is_main_process)
 
 
 class _Run:
@@ -176,6 +181,7 @@ class _Run:
         summed = self.accelerator.reduce(torch.tensor(float(summed), device=self.accelerator.device), "sum").item()
         f1, state = summed / len(self.held_out), self.state
         state.stale += 1
+        state.curve.append((state.step, f1))
         if state.best_f1 is None or f1 > state.best_f1:
             state.best_f1, state.best_step, state.stale = f1, state.step, 0
             state.best_weights = {name: weight.detach().to("cpu", copy=True) for name, weight in self.trained.items()}
@@ -240,7 +246,8 @@ def _take_finished(model: FewShotTaggingModel, folder: Path, accelerator: Accele
     stored = type(model).from_pretrained(folder)
     model.load_state_dict(stored.state_dict())
     record = model.config.provenance = stored.config.provenance
-    return TrainingResult(record["step"], record["validation_f1"], {}, accelerator.is_main_process)
+    curve = [(step, f1) for step, f1 in record.get("curve", [])]
+    return TrainingResult(record["step"], record["validation_f1"], curve, {}, accelerator.is_main_process)
 
 
 def _record(
@@ -257,6 +264,7 @@ def _record(
         "run": state.run,
         "step": step,
         "validation_f1": state.best_f1,
+        "curve": list(map(list, state.curve)),
         "data": [*earlier.get("data", []), *episodes.summary],
         "notes": earlier.get("notes", []),
         "scores": scores,

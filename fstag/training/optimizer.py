@@ -23,7 +23,7 @@ def build_optimizer(model: FewShotTaggingModel, settings: TrainingSettings) -> t
         if not parameter.requires_grad:
             continue
         if name.startswith("encoder."):
-            depth = _depth(name, layers)
+            depth = depth_of(name, layers)
             thaws = settings.frozen_steps + depth * settings.unfreeze_every
             decay = settings.weight_decay if parameter.ndim > 1 else 0.0
             groups[encoder_rate * settings.layer_decay**depth, thaws, decay].append(parameter)
@@ -50,7 +50,7 @@ def schedule(optimizer: torch.optim.Optimizer, step: int, settings: TrainingSett
             parameter.requires_grad_(step >= group["thaws"])
 
 
-def _depth(name: str, layers: int) -> int:
+def depth_of(name: str, layers: int) -> int:
     """0 for the top layer, `layers` for the embeddings."""
     if number := re.search(r"\.(\d+)\.", name):
         return max(0, layers - 1 - int(number[1]))

@@ -21,6 +21,7 @@ class TrainingState:
     best_f1: float | None = None
     best_step: int = 0
     stale: int = 0
+    curve: list[tuple[int, float]] = field(default_factory=list)
     weights: dict[str, Tensor] = field(default_factory=dict)
     best_weights: dict[str, Tensor] = field(default_factory=dict)
     optimizer: dict[str, Any] = field(default_factory=dict)

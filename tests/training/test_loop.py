@@ -169,6 +169,33 @@ def test_a_low_rank_update_is_merged_into_unrounded_weights(make_model, source):
     assert not change["encoder.embeddings.word_embeddings.weight"].any()
 
 
+@pytest.mark.parametrize("changes", [{}, {"mixed_precision": "bf16"}, {"low_rank": 2, "mixed_precision": "bf16"}])
+def test_frozen_layers_keep_their_exact_weights(make_model, source, changes):
+    model, start = make_model(), make_model().encoder.state_dict()
+    fstag.train(model, source, None, replace(QUICK, frozen_layers=1, **changes))
+    changed = {name for name, weight in model.encoder.state_dict().items() if not torch.equal(weight, start[name])}
+    assert "encoder.layer.1.output.dense.weight" in changed
+    assert all(name.startswith("encoder.layer.1.") for name in changed)
+    assert all(weight.requires_grad and weight.dtype == torch.float32 for weight in model.parameters())
+
+
+@pytest.mark.parametrize("low_rank", [0, 2])
+def test_with_every_layer_frozen_only_the_head_learns(make_model, source, low_rank):
+    model = make_model()
+    fstag.train(model, source, None, replace(QUICK, frozen_layers=2, low_rank=low_rank))
+    assert_equal_weights(model.encoder, make_model().encoder)
+    assert model.transitions.table.any()
+    with pytest.raises(ValueError, match="frozen_layers is 3, but the encoder has 2 layers"):
+        fstag.train(model, source, None, replace(QUICK, frozen_layers=3))
+
+
+def test_the_curve_holds_every_validation_also_for_a_finished_run(make_model, source, held_out, tmp_path):
+    result = fstag.train(make_model(), source, tmp_path, QUICK, held_out)
+    assert [step for step, _ in result.curve] == [2, 4, 6, 8]
+    assert max(result.curve, key=lambda point: point[1]) == (result.step, result.validation_f1)
+    assert fstag.train(make_model(), source, tmp_path, QUICK, held_out).curve == result.curve
+
+
 def test_trackers_get_the_loss_and_the_callers_random_state_is_kept(make_model, source, tmp_path):
     model, state = make_model(), torch.get_rng_state()
     fstag.train(model, source, tmp_path, replace(QUICK, log_with=("tensorboard",)))
