@@ -45,6 +45,8 @@ class ProtoHead(Head):
         self.outside = nn.Parameter(torch.randn(size) / size**0.5)
         self.matching, self.similarity = config.matching, config.similarity
         self.label_name_weight = config.label_name_weight
+        # Cosines lie so close together that attention on them is nearly flat, and the commonest tag would always win.
+        self.sharpness = starting_scale("cosine", size) if config.similarity == "cosine" else 1.0
 
     def fit(self, support: Support) -> list[Tensor]:
         """For each tag, the points (points, size) that stand for it."""
@@ -60,8 +62,10 @@ class ProtoHead(Head):
         scores = SIMILARITIES[self.similarity](features, torch.cat(state))
         if self.matching == "prototype":
             return scores
-        reduce = torch.amax if self.matching == "nearest" else torch.logsumexp
-        return torch.stack([reduce(part, 1) for part in scores.split([len(points) for points in state], 1)], 1)
+        parts = scores.split([len(points) for points in state], 1)
+        if self.matching == "nearest":
+            return torch.stack([part.amax(1) for part in parts], 1)
+        return torch.stack([(self.sharpness * part).logsumexp(1) for part in parts], 1) / self.sharpness
 
 
 class ProtoCRFForFewShotTagging(FewShotTaggingModel):

@@ -141,3 +141,19 @@ def test_nearest_matching_is_the_nearest_neighbour(make_model):
     )
     nearest = torch.cdist(normalize(words), normalize(support.features)).argmin(1)
     assert torch.equal(head.emit(head.fit(support), words).argmax(1), support.tags[nearest])
+
+
+@pytest.mark.parametrize("similarity", ["cosine", "dot", "euclidean", "vpb"])
+def test_the_matching_network_finds_a_rare_tag_among_many_ordinary_words(make_model, similarity):
+    head, features = make_model("proto", matching="sum", similarity=similarity).head, 2 * torch.randn(60, 32)
+    tags = torch.tensor([1, 2] + [0] * 58)
+    state = head.fit(Support(features, tags, features[:0], tags[:0], 3))
+    assert torch.equal(head.emit(state, features).argmax(1), tags)
+
+
+def test_the_matching_network_sums_the_attention_on_each_tags_words(make_model):
+    model, support = make_model("proto", matching="sum", similarity="cosine"), made_up_support(32)
+    words = torch.randn(6, 32)
+    attention = (10 * normalize(words) @ normalize(support.features).T).softmax(1)
+    wanted = attention @ torch.nn.functional.one_hot(support.tags).float()
+    torch.testing.assert_close(model.emit(model.head.fit(support), words).softmax(1), wanted)
