@@ -1,7 +1,7 @@
 """The papers' baselines that do not fit fstag's models: Bi-LSTM, WPZ over static vectors, and TransferBERT."""
 
 import copy
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -11,15 +11,18 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 
-import fstag
+from benchmarks.scoring import DEVICE
 from fstag.data.examples import Episode, Example, Span, labels_of
 from fstag.data.tags import tags_to_spans
 from fstag.metrics.reports import Predict, score_episodes
+from fstag.models.base import FewShotTaggingModel
 from fstag.models.collator import tag_numbers
 from fstag.models.encoder import encode_words
 from fstag.models.head import prototypes
 from fstag.models.pieces import PieceSplitter, PieceTable
 from fstag.models.similarity import euclidean
+from fstag.training.parts import trained_part
+from fstag.training.settings import TrainingSettings
 from fstag.training.sources import EpisodeSource
 
 
@@ -58,26 +61,27 @@ class RecurrentWords(nn.Module):
 class TransformerWords(nn.Module):
     """Examples in, one vector per token out."""
 
-    def __init__(self, encoder_id: str) -> None:
+    def __init__(self, model: FewShotTaggingModel, precision: str) -> None:
         super().__init__()
-        model = fstag.ProtoCRFForFewShotTagging.from_encoder_pretrained(encoder_id)
-        self.encoder, self.size = model.encoder, model.config.encoder_config.hidden_size
-        self.splitter = PieceSplitter(model.tokenizer, model.config)
+        assert model.tokenizer is not None
+        self.encoder, self.size = model.encoder.to(DEVICE), model.config.encoder_config.hidden_size
+        self.splitter, self.precision = PieceSplitter(model.tokenizer, model.config), precision
 
     def forward(self, examples: Sequence[Example]) -> Tensor:
         table = PieceTable(self.splitter)
         passages = [passage for each in examples for passage in self.splitter.passages(each.text, each.token_offsets)]
         kept = [word for passage in passages for word in table.add(passage)]
-        return encode_words(self.encoder, table.pieces().to(self.encoder.device))[kept]
+        with torch.autocast(DEVICE.type, torch.bfloat16, enabled=self.precision == "bf16"):
+            return encode_words(self.encoder, table.pieces().to(DEVICE))[kept].cpu()
 
 
-def bi_lstm(vectors: StaticVectors, steps: int = 60) -> Predict:
+def bi_lstm(vectors: StaticVectors) -> Predict:
     """Trained on the support set alone."""
-    return lambda support, queries: _fit_and_tag(RecurrentWords(vectors), support, queries, steps, 1e-2)
+    return lambda support, queries: _fit_and_tag(RecurrentWords(vectors), support, queries, 30, 1e-2)
 
 
 def static_wpz(
-    vectors: StaticVectors, source: EpisodeSource, validation: list[Episode], steps: int, seed: int
+    vectors: StaticVectors, source: EpisodeSource, validation: list[Episode], training: TrainingSettings
 ) -> Predict:
     """A prototypical network over a Bi-LSTM, trained on the source domains."""
     words = RecurrentWords(vectors)
@@ -88,55 +92,72 @@ def static_wpz(
         return euclidean(words(queries), centres)
 
     def loss(step: int) -> Tensor:
-        (episode,) = source.batch(step, seed)
+        (episode,) = source.batch(step, training.seed)
         return cross_entropy(scores(episode.support, episode.query), _tags(episode.query, labels_of(episode.support)))
 
     @torch.no_grad()
     def predict(support: Sequence[Example], queries: Sequence[Example]) -> list[list[Span]]:
         return _spans(scores(support, queries), queries, labels_of(support))
 
-    _train_and_choose(words, words.parameters(), loss, steps, 1e-3, lambda: score_episodes(predict, validation).f1)
+    groups = [{"params": words.parameters(), "lr": training.head_rate}]
+    _train_and_choose(words, groups, loss, training, lambda: score_episodes(predict, validation).f1)
     return predict
 
 
 def transfer_bert(
-    encoder_id: str, source: EpisodeSource, labels: list[str], validation: list[Episode], steps: int, seed: int
+    model: FewShotTaggingModel,
+    source: EpisodeSource,
+    labels: list[str],
+    validation: list[Episode],
+    training: TrainingSettings,
 ) -> Predict:
     """A token classifier for the source `labels`, whose encoder is then fine-tuned on each support under a new head."""
-    words = TransformerWords(encoder_id).to("cuda" if torch.cuda.is_available() else "cpu")
-    head = nn.Linear(words.size, 2 * len(labels) + 1).to(words.encoder.device)
+    words = TransformerWords(model, training.mixed_precision)
+    head = nn.Linear(words.size, 2 * len(labels) + 1)
+    rate = training.encoder_rate or 5e-5
 
     def loss(step: int) -> Tensor:
-        (episode,) = source.batch(step, seed)
+        (episode,) = source.batch(step, training.seed)
         examples = episode.support + episode.query
-        return cross_entropy(head(words(examples)).cpu(), _tags(examples, labels))
+        return cross_entropy(head(words.train(training.dropout)(examples)), _tags(examples, labels))
+
+    def fine_tuned(support: Sequence[Example], queries: Sequence[Example]) -> list[list[Span]]:
+        start = _learned(words)
+        found = _fit_and_tag(words, support, queries, min(20, training.steps), rate)
+        words.load_state_dict(start, strict=False)
+        return found
 
     def predict(support: Sequence[Example], queries: Sequence[Example]) -> list[list[Span]]:
-        return _fit_and_tag(copy.deepcopy(words), support, queries, min(20, steps), 5e-5)
+        tuned = copy.deepcopy(words, {id(words.splitter): words.splitter})
+        with trained_part(tuned.encoder, training):
+            return _fit_and_tag(tuned, support, queries, min(20, training.steps), rate)
 
-    parameters = [*words.parameters(), *head.parameters()]
-    _train_and_choose(words, parameters, loss, steps, 5e-5, lambda: score_episodes(predict, validation[:5]).f1)
+    with trained_part(words.encoder, training):
+        groups = [{"params": words.parameters(), "lr": rate}, {"params": head.parameters(), "lr": training.head_rate}]
+        _train_and_choose(words, groups, loss, training, lambda: score_episodes(fine_tuned, validation[:10]).f1)
     return predict
+
+
+def _learned(model: nn.Module) -> dict[str, Tensor]:
+    return {name: weight.detach().clone() for name, weight in model.named_parameters() if weight.requires_grad}
 
 
 def _train_and_choose(
     model: nn.Module,
-    parameters: Iterable[Any],
+    groups: list[dict[str, Any]],
     loss: Callable[[int], Tensor],
-    steps: int,
-    rate: float,
+    training: TrainingSettings,
     validate: Callable[[], float],
 ) -> None:
-    """Keep the best of five evenly spaced validations."""
-    optimizer, best = torch.optim.Adam(parameters, rate), (-1.0, {})
-    for step in range(steps):
-        model.train()
+    """Keep the weights that are best on validation."""
+    optimizer, best = torch.optim.Adam(groups, fused=True), (-1.0, {})
+    for step in range(1, training.steps + 1):
         optimizer.zero_grad()
-        loss(step).backward()
+        loss(step - 1).backward()
         optimizer.step()
-        if (step + 1) % -(-steps // 5) == 0 or step + 1 == steps:
-            best = max(best, (validate(), copy.deepcopy(model.state_dict())), key=lambda pair: pair[0])
-    model.load_state_dict(best[1])
+        if step % training.validate_every == 0 or step == training.steps:
+            best = max(best, (validate(), _learned(model)), key=lambda pair: pair[0])
+    model.load_state_dict(best[1], strict=False)
 
 
 def _fit_and_tag(
@@ -144,13 +165,15 @@ def _fit_and_tag(
 ) -> list[list[Span]]:
     labels = labels_of(support)
     head, tags = nn.Linear(words.size, 2 * len(labels) + 1), _tags(support, labels)
-    optimizer = torch.optim.Adam([{"params": words.parameters()}, {"params": head.parameters(), "lr": 1e-2}], rate)
+    groups = [{"params": words.parameters(), "lr": rate}, {"params": head.parameters(), "lr": 1e-2}]
+    optimizer = torch.optim.Adam(groups, fused=True)
+    words.eval()
     for _ in range(steps):
         optimizer.zero_grad()
-        cross_entropy(head(words.train()(support).cpu()), tags).backward()
+        cross_entropy(head(words(support)), tags).backward()
         optimizer.step()
     with torch.no_grad():
-        return _spans(head(words.eval()(queries).cpu()), queries, labels)
+        return _spans(head(words(queries)), queries, labels)
 
 
 def _tags(examples: Sequence[Example], labels: list[str]) -> Tensor:
