@@ -34,7 +34,7 @@ def f1(rows: Rows, domains: Sequence[str]) -> list[float | None]:
     return [fmean(map(fmean, each)) if all(each) else None for each in scores]
 
 
-def cell(scores: Sequence[float | None], form: str = ".1f") -> str:
+def cell(scores: Sequence[float | None], form: str = "z.1f") -> str:
     if all(score is None for score in scores):
         return ""
     return " / ".join("–" if score is None else format(score, form).replace("-", "−") for score in scores)
@@ -75,7 +75,7 @@ def ablation_table(rows: Rows, domains: list[str]) -> Iterator[list[str]]:
             change = [None if new is None or old is None else new - old for new, old in pairs]
             known = ABLATIONS[system][1] if system in ABLATIONS else ()
             scores = [cell(f1(own, each)) for each in (*([domain] for domain in domains), domains)]
-            yield [system, *scores, cell(change, "+.1f"), cell(known, "+.1f")]
+            yield [system, *scores, cell(change, "+z.1f"), cell(known, "+z.1f")]
 
 
 def bigram_table(rows: Rows) -> Iterator[list[str]]:
