@@ -2,13 +2,15 @@
 
 import copy
 from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from random import Random
-from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
+from torch.nn.utils import clip_grad_norm_
 from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 
 from benchmarks.scoring import DEVICE
@@ -21,16 +23,20 @@ from fstag.models.encoder import encode_words
 from fstag.models.head import prototypes
 from fstag.models.pieces import PieceSplitter, PieceTable
 from fstag.models.similarity import euclidean
+from fstag.training.optimizer import schedule
 from fstag.training.parts import trained_part
 from fstag.training.settings import TrainingSettings
 from fstag.training.sources import EpisodeSource
+
+
+def vectors_name(path: Path | None) -> str:
+    return f"GloVe ({path.name})" if path else "random vectors"
 
 
 class StaticVectors:
     """GloVe from a text file. A word that it lacks, and every word without one, gets a fixed random vector."""
 
     def __init__(self, path: Path | None) -> None:
-        self.name = f"GloVe ({path.name})" if path else "random vectors"
         self._vectors: dict[str, Tensor] = {}
         for line in path.read_text("utf-8").rstrip("\n").split("\n") if path else ():
             word, *values = line.split(" ")
@@ -99,8 +105,9 @@ def static_wpz(
     def predict(support: Sequence[Example], queries: Sequence[Example]) -> list[list[Span]]:
         return _spans(scores(support, queries), queries, labels_of(support))
 
-    groups = [{"params": words.parameters(), "lr": training.head_rate}]
-    _train_and_choose(words, groups, loss, training, lambda: score_episodes(predict, validation).f1)
+    _train_and_choose(
+        words, {words: training.head_rate}, loss, training, lambda: score_episodes(predict, validation).f1
+    )
     return predict
 
 
@@ -114,28 +121,27 @@ def transfer_bert(
     """A token classifier for the source `labels`, whose encoder is then fine-tuned on each support under a new head."""
     words = TransformerWords(model, training.mixed_precision)
     head = nn.Linear(words.size, 2 * len(labels) + 1)
-    rate = training.encoder_rate or 5e-5
+    rate = training.encoder_rate
+    assert rate is not None
 
     def loss(step: int) -> Tensor:
         (episode,) = source.batch(step, training.seed)
         examples = episode.support + episode.query
         return cross_entropy(head(words.train(training.dropout)(examples)), _tags(examples, labels))
 
-    def fine_tuned(support: Sequence[Example], queries: Sequence[Example]) -> list[list[Span]]:
-        start = _learned(words)
-        found = _fit_and_tag(words, support, queries, min(20, training.steps), rate)
-        words.load_state_dict(start, strict=False)
+    def fine_tuned(tuned: nn.Module, support: Sequence[Example], queries: Sequence[Example]) -> list[list[Span]]:
+        start = _learned(tuned)
+        found = _fit_and_tag(tuned, support, queries, min(20, training.steps), rate)
+        tuned.load_state_dict(start, strict=False)
         return found
 
-    def predict(support: Sequence[Example], queries: Sequence[Example]) -> list[list[Span]]:
-        tuned = copy.deepcopy(words, {id(words.splitter): words.splitter})
-        with trained_part(tuned.encoder, training):
-            return _fit_and_tag(tuned, support, queries, min(20, training.steps), rate)
+    def validate() -> float:
+        return score_episodes(partial(fine_tuned, words), validation[:10]).f1
 
     with trained_part(words.encoder, training):
-        groups = [{"params": words.parameters(), "lr": rate}, {"params": head.parameters(), "lr": training.head_rate}]
-        _train_and_choose(words, groups, loss, training, lambda: score_episodes(fine_tuned, validation[:10]).f1)
-    return predict
+        _train_and_choose(words, {words: rate, head: training.head_rate}, loss, training, validate)
+        # The copy keeps the low-rank update unmerged, so that each support set trains it further.
+        return partial(fine_tuned, copy.deepcopy(words, {id(words.splitter): words.splitter}))
 
 
 def _learned(model: nn.Module) -> dict[str, Tensor]:
@@ -144,16 +150,20 @@ def _learned(model: nn.Module) -> dict[str, Tensor]:
 
 def _train_and_choose(
     model: nn.Module,
-    groups: list[dict[str, Any]],
+    rates: dict[nn.Module, float],
     loss: Callable[[int], Tensor],
     training: TrainingSettings,
     validate: Callable[[], float],
 ) -> None:
-    """Keep the weights that are best on validation."""
+    """With the rate schedule and the clipping of `fstag.train`. Keeps the weights that are best on validation."""
+    learned = {part: [each for each in part.parameters() if each.requires_grad] for part in rates}
+    groups = [{"params": learned[part], "peak": rate, "thaws": 0} for part, rate in rates.items()]
     optimizer, best = torch.optim.Adam(groups, fused=True), (-1.0, {})
     for step in range(1, training.steps + 1):
+        schedule(optimizer, step - 1, training)
         optimizer.zero_grad()
         loss(step - 1).backward()
+        clip_grad_norm_(chain(*learned.values()), 1.0)
         optimizer.step()
         if step % training.validate_every == 0 or step == training.steps:
             best = max(best, (validate(), _learned(model)), key=lambda pair: pair[0])

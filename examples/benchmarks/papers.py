@@ -19,9 +19,10 @@ from filelock import FileLock
 from transformers import AutoConfig
 
 import fstag
+from benchmarks.baselines import vectors_name
 from benchmarks.folds import DOMAINS, Fold
 from benchmarks.scoring import DTYPES, evaluate
-from benchmarks.systems import ADAPTED, BUNDLED, TRAINED_ON_FOLDS, Budget, prepare
+from benchmarks.systems import ADAPTED, BUNDLED, STATIC, TRAINED_ON_FOLDS, Budget, prepare
 from fstag.data.files import staged_file
 
 BERT, MINILM = "google-bert/bert-base-uncased", "sentence-transformers/all-MiniLM-L6-v2"
@@ -45,7 +46,8 @@ class Plan:
 PLANS = {
     "simbert": Plan("snips", BERT, DOMAINS["snips"], ["SimBERT"]),
     "bert": Plan("snips", BERT, DOMAINS["snips"], ["DCEN", "KernelCRF"], 600),
-    "bert-adapt": Plan("snips", BERT, DOMAINS["snips"], [ADAPTED], 600, episodes=10),
+    "bert-long": Plan("snips", BERT, DOMAINS["snips"], ["KernelCRF"], 1500),
+    "bert-adapt": Plan("snips", BERT, DOMAINS["snips"], ["KernelCRF", ADAPTED], 1500, episodes=10),
     "bert-pairwise": Plan("snips", BERT, ("We", "Pl"), ["L-TapNet+CDT"], EPOCH, official_batches=True),
     "minilm": Plan(
         "snips", MINILM, ("We", "Pl", "Cr"), TRAINED_ON_FOLDS, 300, rate=1.5e-3, validations=2, official_batches=True
@@ -107,11 +109,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
     plan = replace(plan, **{name: value for name, value in vars(options).items() if hasattr(plan, name) and value})
     schedule = f"{plan.steps} steps{' of the full schedule' * options.full}" if plan.steps else "not trained on a fold"
     title = f"{plan.encoder}, {schedule}, {plan.episodes} episodes"
+    title += {"bf16": "", "fp16": ", fp16", "no": ", fp32"}[options.precision]
     # Otherwise attention runs in fp32 during bf16 training, which takes a tenth of each step on a CPU.
     torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp(True)
 
     for system, domain, seed in product(plan.systems, plan.domains, range(options.seeds)):
         key = {"system": system, "benchmark": plan.benchmark, "domain": domain, "seed": seed, "plan": title}
+        key["encoder"] = vectors_name(options.glove) if system in STATIC else plan.encoder
         done = {row["shots"] for row in read_rows(options.results) if key.items() <= row.items()}
         if not (wanted := sorted(set(options.shots) - done)):
             continue
@@ -124,7 +128,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         preparation = time.monotonic() - started
         for shots, episodes in tests.items():
             started = time.monotonic()
-            row = key | {"shots": shots, "encoder": plan.encoder, "precision": options.precision} | prepared.facts
+            row = key | {"shots": shots, "precision": options.precision} | prepared.facts
             row |= evaluate(predict, episodes)
             add_row(row | {"minutes": round((preparation + time.monotonic() - started) / 60, 1)}, options)
             print(f"{system}, {domain}, {shots}-shot: F1 {row['f1']}", flush=True)

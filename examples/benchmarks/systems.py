@@ -11,10 +11,11 @@ import torch
 import fstag
 from benchmarks import baselines
 from benchmarks.folds import Fold
-from benchmarks.scoring import adapting, predictor
-from fstag.data.examples import Episode, labels_of
+from benchmarks.scoring import DTYPES, adapting, predictor
+from fstag.data.examples import Episode, Example, labels_of
 from fstag.metrics.reports import Predict
 from fstag.training.job import new_model
+from fstag.training.sources import EpisodeSource
 
 _TAPNET = {"label_name_weight": 0, "reference_weight": 1}
 _ALONE = {"pairwise": False}
@@ -79,9 +80,13 @@ def prepare(system: str, fold: Fold, budget: Budget) -> Prepared:
     training = budget.training
     precision = training.mixed_precision
     torch.manual_seed(training.seed)
-    vectors = baselines.StaticVectors(budget.glove if system in STATIC else None)
     if system == "Bi-LSTM":
-        return Prepared(lambda _: baselines.bi_lstm(vectors), {"encoder": vectors.name, "steps": 0})
+        vectors = baselines.StaticVectors(budget.glove)
+        return Prepared(lambda _: baselines.bi_lstm(vectors), {"steps": 0})
+    if system in STATIC:
+        source = _batches(fold, budget.official_batches)
+        static = baselines.static_wpz(baselines.StaticVectors(budget.glove), source, _validation(fold), training)
+        return Prepared(lambda _: static, {"steps": training.steps})
     if system == BUNDLED:
         bundled = fstag.KernelCRFForFewShotTagging.from_pretrained(fstag.pretrained(budget.encoder))
         return Prepared(lambda episodes: predictor(bundled, precision, episodes), {"steps": 0})
@@ -91,20 +96,14 @@ def prepare(system: str, fold: Fold, budget: Budget) -> Prepared:
     if system == "SimBERT":
         return Prepared(lambda episodes: predictor(model, precision, episodes), {"steps": 0})
 
-    one_shot = fold.sources(1)
-    examples = [example for each in one_shot + fold.sources(5) for example in each.support + each.query]
-    official = budget.official_batches or model.config.pairwise
-    source = fstag.FixedEpisodes(one_shot, 4) if official else fstag.FreshEpisodes(examples, (1, 1, 2, 5))
-    validation = [replace(each, query=each.query[:8]) for each in fold.validation()[:30]]
-    if system in STATIC:
-        static = baselines.static_wpz(vectors, source, validation, training)
-        return Prepared(lambda _: static, {"encoder": vectors.name, "steps": training.steps})
+    source, validation = _batches(fold, budget.official_batches or model.config.pairwise), _validation(fold)
     if system == "TransferBERT":
-        transfer = baselines.transfer_bert(model, source, labels_of(examples), validation, training)
+        transfer = baselines.transfer_bert(model, source, labels_of(_source_sentences(fold)), validation, training)
         return Prepared(lambda _: transfer, {"steps": training.steps})
 
     name = f"{Path(budget.encoder).name} {fold.domain} {trained} {training.steps} {training.seed}"
     name += "" if training.low_rank else " full"
+    name += "" if precision == "bf16" else f" {DTYPES[precision]}"
     folder = budget.runs / name.replace(" ", "_")
     result = fstag.train(model, source, folder, training, validation)
     if not budget.keep and trained not in _WEIGHTS_OF.values():
@@ -114,3 +113,17 @@ def prepare(system: str, fold: Fold, budget: Budget) -> Prepared:
         return Prepared(lambda _: adapting(model, precision), facts)
     model.config.update(MODELS[system][1])
     return Prepared(lambda episodes: predictor(model, precision, episodes), facts)
+
+
+def _source_sentences(fold: Fold) -> list[Example]:
+    return [example for each in fold.sources(1) + fold.sources(5) for example in each.support + each.query]
+
+
+def _batches(fold: Fold, official: bool) -> EpisodeSource:
+    if official:
+        return fstag.FixedEpisodes(fold.sources(1), 4)
+    return fstag.FreshEpisodes(_source_sentences(fold), (1, 1, 2, 5))
+
+
+def _validation(fold: Fold) -> list[Episode]:
+    return [replace(each, query=each.query[:8]) for each in fold.validation()[:30]]

@@ -58,6 +58,21 @@ def test_the_runner_at_toy_size_runs_every_system_once(data, encoder, tmp_path, 
     papers.main(arguments)
 
 
+def test_other_vectors_or_another_precision_get_rows_of_their_own(data, encoder, tmp_path):
+    (tmp_path / "glove.txt").write_text("oslo 0.1 0.2\n")
+    arguments = ["minilm", "--data", data, "--encoder", encoder(), "--systems", "Bi-LSTM", "MN", "--domains", "We"]
+    arguments += ["--steps", 1, "--shots", 1, "--results", tmp_path / "results.json", "--runs", tmp_path, "--keep"]
+    for more in ([], ["--glove", tmp_path / "glove.txt"], ["--precision", "no"]):
+        papers.main(list(map(str, arguments + more)))
+    assert [(row["encoder"], row["precision"]) for row in papers.read_rows(tmp_path / "results.json")] == [
+        ("random vectors", "bf16"),
+        (str(encoder()), "bf16"),
+        ("GloVe (glove.txt)", "bf16"),
+        ("random vectors", "no"),
+        (str(encoder()), "no"),
+    ]
+
+
 def test_the_full_schedule_trains_every_weight_and_keeps_its_rows_apart(data, encoder, tmp_path, monkeypatch):
     train, used = fstag.train, []
     monkeypatch.setattr(fstag, "train", lambda *arguments: used.append(arguments[3]) or train(*arguments))
