@@ -46,8 +46,8 @@ class Plan:
 PLANS = {
     "simbert": Plan("snips", BERT, DOMAINS["snips"], ["SimBERT"]),
     "bert": Plan("snips", BERT, DOMAINS["snips"], ["DCEN", "KernelCRF"], 600),
-    "bert-long": Plan("snips", BERT, DOMAINS["snips"], ["KernelCRF"], 1500),
-    "bert-adapt": Plan("snips", BERT, DOMAINS["snips"], ["KernelCRF", ADAPTED], 1500, episodes=10),
+    "bert-long": Plan("snips", BERT, ("We", "Pl", "Cr"), ["KernelCRF"], 1500),
+    "bert-adapt": Plan("snips", BERT, DOMAINS["snips"], ["KernelCRF", ADAPTED], 600, episodes=10),
     "bert-pairwise": Plan("snips", BERT, ("We", "Pl"), ["L-TapNet+CDT"], EPOCH, official_batches=True),
     "minilm": Plan(
         "snips", MINILM, ("We", "Pl", "Cr"), TRAINED_ON_FOLDS, 300, rate=1.5e-3, validations=2, official_batches=True

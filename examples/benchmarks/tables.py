@@ -89,10 +89,16 @@ def bigram_table(rows: Rows) -> Iterator[list[str]]:
             yield [f"{system}, published", *(cell([each]) for each in known)]
 
 
+def place_of(row: dict[str, Any]) -> tuple[Any, ...]:
+    """SNIPS first, then by encoder, the shorter training first."""
+    steps = re.search(r", (\d+) steps", row["plan"])
+    plan = row["plan"].split(",")[0], int(steps[1]) if steps else 0, -row["episodes"], row["plan"]
+    return row["benchmark"] != "snips", plan, _ORDER.index(row["system"])
+
+
 def tables(rows: Rows) -> str:
     sections = []
-    rows = sorted(rows, key=lambda row: (row["benchmark"] != "snips", row["plan"], _ORDER.index(row["system"])))
-    for (benchmark, plan), members in grouped(rows, "benchmark", "plan").items():
+    for (benchmark, plan), members in grouped(sorted(rows, key=place_of), "benchmark", "plan").items():
         domains = [domain for domain in DOMAINS[benchmark] if any(row["domain"] == domain for row in members)]
         parts = score_table(benchmark, members, domains), ablation_table(members, domains), bigram_table(members)
         sections += [f"### {benchmark.upper()}: {plan}", *(table(each) for each in map(list, parts) if len(each) > 1)]
@@ -106,21 +112,23 @@ def plot(rows: Rows, path: Path) -> None:
     figure = Figure(figsize=(10, 3.8), layout="constrained")
     scores, curves = figure.subplots(1, 2, width_ratios=(3, 2))
     chosen = [row for row in rows if (row["benchmark"], row["encoder"], row["episodes"]) == ("snips", BERT, 100)]
-    for number, ((system, _), own) in enumerate(grouped(chosen, "system", "plan").items()):
+    runs = grouped(chosen, "system", "steps", "plan")
+    for number, ((system, length, _), own) in enumerate(runs.items()):
         colour, domains = f"C{number}", DOMAINS["snips"]
-        places = [place + 0.17 * (number - 1.5) for place in range(len(domains))]
+        places = [place + 0.6 * ((number + 0.5) / len(runs) - 0.5) for place in range(len(domains))]
         measured = [f1(own, [domain])[0] for domain in domains]
-        scores.scatter(places, measured, color=colour, label=system)
+        scores.scatter(places, measured, color=colour, label=f"{system}, {length:,} steps" if length else system)
         known = [ours and published("snips", system, 1, [each]) for each, ours in zip(domains, measured, strict=True)]
         scores.scatter(places, known, edgecolors=colour, facecolors="none")
-        if points := [point for row in own if row["shots"] == 1 for point in row.get("validation", ())]:
+        points = [point for row in own if row["shots"] == 1 for point in row.get("validation", ())]
+        if points and None not in measured:  # a mean over fewer folds would not be comparable
             steps = sorted({step for step, _ in points})
             means = [fmean(score for step, score in points if step == each) for each in steps]
             curves.plot(steps, means, marker="o", color=colour)
     scores.set_xticks(range(len(DOMAINS["snips"])), DOMAINS["snips"])
     scores.set(title="Test domains: measured (full) and published (hollow)", ylabel="1-shot F1")
-    curves.set(title="Validation domains, mean over folds", xlabel="Step", ylabel="1-shot F1")
-    figure.legend(loc="outside lower center", ncols=4, frameon=False)
+    curves.set(title="Validation domains, mean of seven folds", xlabel="Step", ylabel="1-shot F1")
+    figure.legend(loc="outside lower center", ncols=len(runs), frameon=False)
     figure.savefig(path, dpi=100)
 
 

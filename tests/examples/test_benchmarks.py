@@ -108,7 +108,7 @@ def test_bigrams_are_right_only_if_both_tags_are():
 
 def test_tables_average_seeds_then_domains_and_leave_a_gap_for_a_missing_run():
     def rows(system, domain, shots, *scores):
-        shared = {"benchmark": "snips", "plan": "tiny", "encoder": "tiny", "minutes": 2}
+        shared = {"benchmark": "snips", "plan": "tiny", "encoder": "tiny", "episodes": 1, "minutes": 2}
         shared |= {"system": system, "domain": domain, "shots": shots}
         return [shared | {"seed": seed, "f1": score} for seed, score in enumerate(scores)]
 
