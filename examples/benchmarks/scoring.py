@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -12,7 +13,7 @@ from torch.nn.functional import pad
 
 import fstag
 from fstag.data.examples import Episode, Example, Span
-from fstag.data.tags import spans_to_tags, word_spans
+from fstag.data.tags import tagged_tokens
 from fstag.inference.engine import Engine
 from fstag.metrics.reports import Predict, score_episodes
 from fstag.models.base import FewShotTaggingModel
@@ -59,10 +60,7 @@ def adapting(model: FewShotTaggingModel, precision: str) -> Predict:
 
 def bigrams(example: Example, predicted: Sequence[Span]) -> Iterator[tuple[str, bool]]:
     """Each pair of neighbouring tags by its kind (Hou et al., table 6), and whether both were right."""
-    truth, guess = (
-        spans_to_tags(word_spans(each, example.token_offsets), len(example.tokens))
-        for each in (example.spans, predicted)
-    )
+    truth, guess = (tagged_tokens(each)[1] for each in (example, replace(example, spans=tuple(predicted))))
     for wanted, found in zip(pairwise(truth), pairwise(guess), strict=True):
         kind = f"{wanted[0][0]}-{wanted[1][0]}"
         yield "I-B/B-B" if kind in ("I-B", "B-B") else kind, wanted == found

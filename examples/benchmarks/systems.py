@@ -2,7 +2,8 @@
 
 import shutil
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -73,7 +74,7 @@ class Prepared:
     """`predictor` takes the episodes to come. `facts` go into each of the system's rows."""
 
     predictor: Callable[[Sequence[Episode]], Predict]
-    facts: dict[str, Any] = field(default_factory=dict)
+    facts: dict[str, Any]
 
 
 def prepare(system: str, fold: Fold, budget: Budget) -> Prepared:
@@ -89,12 +90,12 @@ def prepare(system: str, fold: Fold, budget: Budget) -> Prepared:
         return Prepared(lambda _: static, {"steps": training.steps})
     if system == BUNDLED:
         bundled = fstag.KernelCRFForFewShotTagging.from_pretrained(fstag.pretrained(budget.encoder))
-        return Prepared(lambda episodes: predictor(bundled, precision, episodes), {"steps": 0})
+        return Prepared(partial(predictor, bundled, precision), {"steps": 0})
     trained = _WEIGHTS_OF.get(system, system)
     kind, settings = MODELS.get(trained, ("proto", {}))
     model = new_model(kind, budget.encoder, settings, training.seed)
     if system == "SimBERT":
-        return Prepared(lambda episodes: predictor(model, precision, episodes), {"steps": 0})
+        return Prepared(partial(predictor, model, precision), {"steps": 0})
 
     source, validation = _batches(fold, budget.official_batches or model.config.pairwise), _validation(fold)
     if system == "TransferBERT":
@@ -112,7 +113,7 @@ def prepare(system: str, fold: Fold, budget: Budget) -> Prepared:
     if system == ADAPTED:
         return Prepared(lambda _: adapting(model, precision), facts)
     model.config.update(MODELS[system][1])
-    return Prepared(lambda episodes: predictor(model, precision, episodes), facts)
+    return Prepared(partial(predictor, model, precision), facts)
 
 
 def _source_sentences(fold: Fold) -> list[Example]:
