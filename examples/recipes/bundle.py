@@ -89,7 +89,9 @@ COMMANDS = partial(mixed, shares.commands, mixture.PLAIN)
 CONVENTIONS = partial(mixed, shares.commands, mixture.CONVENTIONS)
 ENGLISH = partial(mixed, shares.english, mixture.NAMES)
 MANY_SHOTS = partial(mixed, shares.short_english, mixture.MANY_SHOTS)
+BALANCED = partial(mixed, shares.balanced_english, mixture.BALANCED)
 WORLD = partial(mixed, shares.world, mixture.NAMES)
+WORLD_MANY_SHOTS = partial(mixed, shares.short_world, mixture.LISTS)
 ON_SNIPS = replace(training(500, 16, 1e-3), scalar_rate=1e-2)
 
 RECIPES = {
@@ -101,8 +103,9 @@ RECIPES = {
             Stage(CONVENTIONS, training(700, 16, 4e-4, seed=1)),
             Stage(ENGLISH, training(1200, 16, 5e-4, seed=2, frozen_layers=3), NAMES_AND_LAYOUT),
             Stage(MANY_SHOTS, training(300, 16, 4e-4, seed=3, frozen_layers=3)),
+            Stage(BALANCED, training(1200, 16, 4e-4, seed=4, frozen_layers=3)),
         ),
-        rank=66,
+        rank=82,
         files=shares.ENGLISH_FILES,
         settings=SCORING | IN_ENGLISH,
     ),
@@ -122,8 +125,11 @@ RECIPES = {
     "multilingual": Recipe(
         "kernel",
         MULTILINGUAL_MINILM,
-        (Stage(WORLD, training(1000, 48, 7e-4), NAMES_AND_LAYOUT),),
-        rank=48,
+        (
+            Stage(WORLD, training(1000, 48, 7e-4), NAMES_AND_LAYOUT),
+            Stage(WORLD_MANY_SHOTS, training(2000, 48, 7e-4, seed=1)),
+        ),
+        rank=96,
         files=shares.WORLD_FILES,
         settings=SCORING | {"intents": asdict(WORLD_INTENTS)},
         languages=tuple(WORLD_LANGUAGES.split()),

@@ -3,7 +3,7 @@
 import re
 from random import Random
 
-from fstag.core.examples import Example
+from fstag.core.examples import Example, labels_of
 from fstag.core.markup import Chunk, chunks_of, example_from_chunks
 
 # The shares of a pool that are in lower case and that lose their punctuation: as written, all alike, or mixed, as
@@ -15,6 +15,10 @@ WRAP_SHARES = (0, 0, 0, 0.15, 0.5)
 JOIN_SHARES = (0, 0, 0, 0, 0.3)
 EMPHASIS_SHARES = (0, 0, 0, 0, 0, 0.2)
 
+LIST_COUNTS = (0, 0, 1, 2)  # bare lists that are added to a pool
+
+LIST_ITEMS = range(2, 6)
+LIST_JOINTS = (("", "\n"), ("", "\n"), ("", "\n"), ("", ", "), ("- ", "\n- "), ("", "; "))
 LINE_WIDTHS = range(18, 70)
 JOINED_CHARACTERS = 150
 JOINTS = (("", "\n"), ("", "\n"), ("", "\n\n"), ("- ", "\n- "), ("> ", "\n> "), ("* ", "\n* "), ("", " "))
@@ -42,6 +46,19 @@ def laid_out(pool: list[Example], random: Random) -> list[Example]:
         share = random.choice(shares)
         pool = [layout(example, random) if random.random() < share else example for example in pool]
     return pool
+
+
+def bare_lists(pool: list[Example], values: dict[str, list[str]], random: Random) -> list[Example]:
+    """Values of one of the pool's labels with no sentence around them, so that a line break also parts two spans."""
+    labels = [label for label in labels_of(pool) if len(set(values.get(label, ()))) >= LIST_ITEMS.stop]
+    lists = []
+    for label in random.choices(labels, k=random.choice(LIST_COUNTS)) if labels else ():
+        opening, joint = random.choice(LIST_JOINTS)
+        chunks: list[Chunk] = []
+        for value in random.sample(sorted(set(values[label])), random.choice(LIST_ITEMS)):
+            chunks += [(joint if chunks else opening, None), (value, label)]
+        lists.append(example_from_chunks(chunks))
+    return lists
 
 
 def emphasised(example: Example, random: Random) -> Example:

@@ -21,7 +21,7 @@ from fstag.episodes.sources import fingerprint_of
 from recipes import splits
 from recipes.conventions import vary_episode, vary_pool
 from recipes.corpora import Corpus
-from recipes.layouts import laid_out, recased
+from recipes.layouts import bare_lists, laid_out, recased
 
 POOL_WORDS = 330  # each sentence counts for SENTENCE_WORDS more, for its special pieces
 SENTENCE_WORDS = 3
@@ -56,6 +56,7 @@ class Style:
         most_labels: A pool is drawn to show between 2 and this many labels.
         conventions: The share of episodes that draw span edges their own way.
         names: Add an episode with names alone and a mixed one, and lay the texts out in various ways.
+        lists: Add bare lists of values.
     """
 
     shots: tuple[int, ...]
@@ -63,12 +64,15 @@ class Style:
     most_labels: int
     conventions: float = 0.0
     names: bool = False
+    lists: bool = False
 
 
 PLAIN = Style(shots=(1, 1, 1, 1, 2, 3, 5), few_shot=5, most_labels=12)
 CONVENTIONS = Style(shots=(1, 1, 2, 3, 4, 5, 7), few_shot=5, most_labels=7, conventions=0.7)
 NAMES = Style(shots=(1, 1, 1, 2, 2, 3, 5), few_shot=5, most_labels=7, conventions=0.35, names=True)
 MANY_SHOTS = Style(shots=(1, 2, 3, 4, 5, 7), few_shot=5, most_labels=5, conventions=0.8, names=True)
+LISTS = replace(MANY_SHOTS, conventions=0.6, lists=True)
+BALANCED = Style(shots=(1, 1, 2, 3, 5, 7), few_shot=4, most_labels=6, conventions=0.5, names=True, lists=True)
 
 
 def kinds_of(labels: Iterable[str]) -> set[str]:
@@ -130,6 +134,8 @@ class Mixture:
         examples, strangers = recased([vary_pool(examples, random), strangers], random)
         if self.style.names:
             examples = laid_out(examples, random)
+        if self.style.lists:
+            examples += bare_lists(examples, source.values, random)
         distinct = list({example.text: example for example in examples}.values())
         absent = self._absent_labels(source, labels_of(distinct), random) if self.style.names else []
         name, descriptions = source.domain.name, source.corpus.descriptions

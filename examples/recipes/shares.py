@@ -46,11 +46,26 @@ def short_english(data: Path) -> Shares:
     return [*_scaled(commands(data), 0.62), *_scaled(_genres(data), 0.18), (written_passages("english"), 0.2)]
 
 
+def balanced_english(data: Path) -> Shares:
+    return [*_scaled(commands(data), 0.36), *_scaled(_genres(data), 0.36), (written_passages("english"), 0.28)]
+
+
 def world(data: Path) -> Shares:
-    """Without SNIPS, since xSID, on which the checkpoint is scored, holds translations of it."""
-    in_english = [(corpus, share) for corpus, share in english(data) if corpus.name != "SNIPS"]
-    languages = [(converted(data, f"multilingual/{name}"), share) for name, share in LANGUAGES.items()]
-    return [*_scaled(in_english, 0.66), *languages, (written_passages("world"), 0.18)]
+    return [*_scaled(_without_snips(english(data)), 0.66), *_languages(data)]
+
+
+def short_world(data: Path) -> Shares:
+    return [*_scaled(_without_snips(short_english(data)), 0.8), *_scaled(_languages(data), 0.2)]
+
+
+def _without_snips(shares: Shares) -> Shares:
+    """xSID, on which the multilingual checkpoint is scored, holds translations of it."""
+    return [(corpus, share) for corpus, share in shares if corpus.name != "SNIPS"]
+
+
+def _languages(data: Path) -> Shares:
+    public = [(converted(data, f"multilingual/{name}"), share) for name, share in LANGUAGES.items()]
+    return [*public, (written_passages("world"), 0.18)]
 
 
 def _genres(data: Path) -> Shares:
