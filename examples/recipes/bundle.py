@@ -22,15 +22,24 @@ from fstag.core.bundled import BUNDLED
 from fstag.core.rows import in_domain
 from fstag.encoding.passages import PieceSplitter
 from fstag.inference.engine import Engine
+from fstag.models.config import RescoringSettings
 from fstag.storage.checkpoint import save_compact
 from fstag.storage.updates import UPDATE_NAME, LowRank, read_update
 from fstag.training.job import new_model
 from recipes import cards, corpora, mixture, shares
+from recipes.distillation import Lessons
 from recipes.fetching import fetch
+from recipes.rescoring import fit_rescorer
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 NAMES_AND_LAYOUT: dict[str, object] = {"names_alone": True, "tokenization": "text"}
-SCORING: dict[str, object] = {"span_choice": "marginals", "threshold": 0.2, "temperature": 1.3, "value_bonus": 3.0}
+SCORING: dict[str, object] = {
+    "span_choice": "marginals",
+    "rescoring": asdict(RescoringSettings()),
+    "threshold": 0.25,
+    "temperature": 1.3,
+    "value_bonus": 3.0,
+}
 IN_ENGLISH: dict[str, object] = {"scripts": ["Latin"], "intents": asdict(fstag.IntentSettings())}
 MULTILINGUAL_MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WORLD_INTENTS = fstag.IntentSettings(MULTILINGUAL_MINILM, "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", floor=0.115)
@@ -41,11 +50,12 @@ CENTRING_BATCHES = 8
 
 @dataclass(frozen=True)
 class Stage:
-    """`model_settings` hold from this stage on."""
+    """`model_settings` hold from this stage on. `teacher` names a bundled checkpoint to distil."""
 
     episodes: Callable[[Path], fstag.EpisodeSource]
     training: fstag.TrainingSettings
     model_settings: dict[str, object] = field(default_factory=dict)
+    teacher: str | None = None
 
 
 @dataclass(frozen=True)
@@ -55,6 +65,7 @@ class Recipe:
     Args:
         files: The converted corpora that it trains on.
         settings: Those that training does not depend on. They were chosen on the selection corpora.
+        rescored_on: The episodes that its rescorer is fitted on, if it has one.
         scored_on: The selection corpora whose scores its card gives.
     """
 
@@ -65,6 +76,7 @@ class Recipe:
     files: tuple[str, ...] = ()
     settings: dict[str, object] = field(default_factory=dict)
     languages: tuple[str, ...] = ("en",)
+    rescored_on: Callable[[Path], fstag.EpisodeSource] | None = None
     scored_on: tuple[str, ...] = selection.COMMANDS + selection.PROSE
 
 
@@ -92,6 +104,8 @@ MANY_SHOTS = partial(mixed, shares.short_english, mixture.MANY_SHOTS)
 BALANCED = partial(mixed, shares.balanced_english, mixture.BALANCED)
 WORLD = partial(mixed, shares.world, mixture.NAMES)
 WORLD_MANY_SHOTS = partial(mixed, shares.short_world, mixture.LISTS)
+LARGE_ENGLISH = partial(mixed, shares.balanced_english, mixture.LARGE)
+LARGE_WORLD = partial(mixed, shares.world, mixture.LARGE)
 ON_SNIPS = replace(training(500, 16, 1e-3), scalar_rate=1e-2)
 
 RECIPES = {
@@ -108,6 +122,7 @@ RECIPES = {
         rank=82,
         files=shares.ENGLISH_FILES,
         settings=SCORING | IN_ENGLISH,
+        rescored_on=LARGE_ENGLISH,
     ),
     "small": Recipe(
         "kernel",
@@ -117,10 +132,12 @@ RECIPES = {
             Stage(CONVENTIONS, training(800, 32, 7e-4, seed=1)),
             Stage(ENGLISH, training(1500, 48, 7e-4, seed=2), NAMES_AND_LAYOUT),
             Stage(MANY_SHOTS, training(400, 32, 6e-4, seed=3)),
+            Stage(BALANCED, training(600, 32, 6e-4, seed=5), teacher="base"),
         ),
-        rank=160,
+        rank=192,
         files=shares.ENGLISH_FILES,
         settings=SCORING | IN_ENGLISH,
+        rescored_on=LARGE_ENGLISH,
     ),
     "multilingual": Recipe(
         "kernel",
@@ -133,6 +150,7 @@ RECIPES = {
         files=shares.WORLD_FILES,
         settings=SCORING | {"intents": asdict(WORLD_INTENTS)},
         languages=tuple(WORLD_LANGUAGES.split()),
+        rescored_on=LARGE_WORLD,
         scored_on=(*selection.COMMANDS, "xsid:de", "xsid:ar", "xsid:zh", "wikipedia_ja", "hinglish_top"),
     ),
     "ltapnet": Recipe("ltapnet", MINILM, (Stage(partial(all_of_snips, (1,), 4), ON_SNIPS),), 16, settings=IN_ENGLISH),
@@ -196,7 +214,13 @@ def run_stage(model: fstag.FewShotTaggingModel, stage: Stage, folder: Path, opti
     model = with_settings(model, stage.model_settings)
     if stage.model_settings.get("names_alone"):
         centre_name_term(model, episodes)
-    result = fstag.train(model, episodes, folder, replace(stage.training, mixed_precision=options.precision))
+    settings = replace(stage.training, mixed_precision=options.precision)
+    if stage.teacher is None:
+        result = fstag.train(model, episodes, folder, settings)
+    else:
+        lessons = Lessons(episodes, AutoModel.from_pretrained(fstag.pretrained(stage.teacher)))
+        with lessons.taught_to(model):
+            result = fstag.train(model, lessons, folder, settings)
     if not result.update:
         raise SystemExit(f"{folder} was stopped before its update was saved; remove it")
     save_compact(model, result.update, folder / "update")
@@ -210,7 +234,9 @@ def stored(folders: list[Path], rank: int, target: Path) -> fstag.FewShotTagging
 
 def finish(model: fstag.FewShotTaggingModel, update: LowRank, recipe: Recipe, data: Path, folder: Path) -> None:
     """Write the checkpoint with its final settings, and a card with the scores of those very weights."""
-    model.config.update(recipe.settings)
+    model = with_settings(model, recipe.settings)
+    if recipe.rescored_on is not None:
+        fit_rescorer(model, recipe.rescored_on(data))
     model.config.provenance = cards.provenance(model.config.provenance["data"], recipe.languages)
     with tempfile.TemporaryDirectory() as unscored:
         save_compact(model, update, Path(unscored), int8=True)

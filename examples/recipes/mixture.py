@@ -57,6 +57,7 @@ class Style:
         conventions: The share of episodes that draw span edges their own way.
         names: Add an episode with names alone and a mixed one, and lay the texts out in various ways.
         lists: Add bare lists of values.
+        pool_words: Each sentence counts for SENTENCE_WORDS more.
     """
 
     shots: tuple[int, ...]
@@ -65,6 +66,7 @@ class Style:
     conventions: float = 0.0
     names: bool = False
     lists: bool = False
+    pool_words: int = POOL_WORDS
 
 
 PLAIN = Style(shots=(1, 1, 1, 1, 2, 3, 5), few_shot=5, most_labels=12)
@@ -73,6 +75,8 @@ NAMES = Style(shots=(1, 1, 1, 2, 2, 3, 5), few_shot=5, most_labels=7, convention
 MANY_SHOTS = Style(shots=(1, 2, 3, 4, 5, 7), few_shot=5, most_labels=5, conventions=0.8, names=True)
 LISTS = replace(MANY_SHOTS, conventions=0.6, lists=True)
 BALANCED = Style(shots=(1, 1, 2, 3, 5, 7), few_shot=4, most_labels=6, conventions=0.5, names=True, lists=True)
+# Supports as large as users have them.
+LARGE = replace(BALANCED, shots=(1, 1, 2, 3, 5, 5, 8), few_shot=5, most_labels=9, conventions=0.3, pool_words=1100)
 
 
 def kinds_of(labels: Iterable[str]) -> set[str]:
@@ -161,7 +165,7 @@ class Mixture:
                 example = example_from_chunks([(example.text[start:end], bare_label)])
             pool[drawn.text] = example
             words += len(split_words(example.text)) + SENTENCE_WORDS
-            if words > POOL_WORDS and len(pool) >= LEAST_POOL:
+            if words > self.style.pool_words and len(pool) >= LEAST_POOL:
                 break
         return list(pool.values())
 

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from fstag.core.tagset import TagSet
+from fstag.inference.rescoring import SpanRescorer
 from fstag.models.base import FewShotTaggingModel
 from fstag.models.marginals import ScoredSpan, SpanMarginals, likeliest_apart
 
@@ -18,29 +20,48 @@ _FREE_PADDING = 16
 _LOWEST_LOG_SCORE = -700.0
 
 
-class SpanDecoder:
-    """For one model and one tag set. Its spans count words."""
+class Reading(NamedTuple):
+    """What the decoder needs of each word."""
 
-    def __init__(self, model: FewShotTaggingModel, tag_set: TagSet) -> None:
+    emissions: Tensor  # (words, tags)
+    evidence: Tensor  # (words, ...) for the rescorer; without one it holds no values
+
+    def of(self, words: list[int] | slice) -> "Reading":
+        return Reading(self.emissions[words], self.evidence[words])
+
+
+class SpanDecoder:
+    """For one model and one support. Its spans count words."""
+
+    def __init__(self, model: FewShotTaggingModel, tag_set: TagSet, rescorer: SpanRescorer | None = None) -> None:
         self._model, self._tag_set, self._least_score = model, tag_set, model.config.least_score
+        self.rescorer = rescorer
         self._marginals = None
         if model.config.span_choice == "marginals":
             self._marginals = SpanMarginals(tag_set, model.transitions(len(tag_set)), model.config.temperature)
 
-    def __call__(self, emissions: Sequence[Tensor], threshold: float) -> list[list[ScoredSpan]]:
+    def __call__(self, texts: Sequence[Reading], threshold: float) -> list[list[ScoredSpan]]:
         """Each text's spans. Those that score no more than `threshold` may be left out, which changes no other."""
-        found: list[list[ScoredSpan]] = [[] for _ in emissions]
-        for rows in self._batches([len(text) for text in emissions]):
-            batch = [emissions[row] for row in rows]
+        found: list[list[ScoredSpan]] = [[] for _ in texts]
+        for rows in self._batches([len(text.emissions) for text in texts]):
+            batch = [texts[row] for row in rows]
             for row, spans in zip(rows, self._decode(batch, threshold), strict=True):
                 found[row] = spans
         return found
 
-    def _decode(self, batch: list[Tensor], threshold: float) -> list[list[ScoredSpan]]:
+    def candidates(self, batch: Sequence[Reading], threshold: float = 0.0) -> list[list[ScoredSpan]]:
+        """Each text's likely spans by their marginals. They may overlap."""
+        assert self._marginals is not None
+        return self._marginals([text.emissions.numpy(force=True) for text in batch], max(threshold, self._least_score))
+
+    def _decode(self, batch: list[Reading], threshold: float) -> list[list[ScoredSpan]]:
         if self._marginals is None:
-            return self._best_paths(batch)
-        candidates = self._marginals([text.numpy(force=True) for text in batch], max(threshold, self._least_score))
-        return [likeliest_apart(spans, len(text)) for spans, text in zip(candidates, batch, strict=True)]
+            return self._best_paths([text.emissions for text in batch])
+        if self.rescorer is None:
+            found = self.candidates(batch, threshold)
+        else:  # a span from below the threshold may rise above it
+            found = self.rescorer(self.candidates(batch), [text.evidence for text in batch])
+        return [likeliest_apart(spans, len(text.emissions)) for spans, text in zip(found, batch, strict=True)]
 
     def _best_paths(self, batch: list[Tensor]) -> list[list[ScoredSpan]]:
         padded = pad_sequence(batch, batch_first=True)

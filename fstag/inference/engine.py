@@ -18,8 +18,9 @@ from fstag.core.schema import Schema
 from fstag.encoding.passages import Passage, PieceSplitter
 from fstag.encoding.table import PieceTable
 from fstag.encoding.tasks import SplitSchema, split_schema
-from fstag.inference.decoding import SpanDecoder
+from fstag.inference.decoding import Reading, SpanDecoder
 from fstag.inference.queries import Query
+from fstag.inference.rescoring import SpanRescorer
 from fstag.inference.rules import Rules
 from fstag.inference.sentences import SentenceFeatures, chunks
 from fstag.models.base import FewShotTaggingModel
@@ -71,17 +72,17 @@ class Engine:
         self.model.config.check_schema(schema)
         split = split_schema(self.splitter, schema, self.model.config.name_reading)
         names = self._names(split)
-        state = None
+        state = rescorer = None
         if not self._pairwise:
             words = self.sentences.of_passages(split.passages, for_support=True) if split.passages else None
-            state = self._fit_head(split, words, names)
+            state, rescorer = self._fit_head(split, words, names), self._fit_rescorer(split, words)
         rules = self._rules(tuple(label for label in schema.labels if label.has_rules), schema.tag_set.labels)
         by_text = defaultdict(list)
         for example in schema.examples:
             by_text[example.text].append(example)
         tuned = self.model.tuned
         blend = None if tuned is None else tuned.blend(schema.tag_set, self.model.config.tuned_share)
-        return Fitted(split, names, state, blend, SpanDecoder(self.model, schema.tag_set), rules, by_text)
+        return Fitted(split, names, state, blend, SpanDecoder(self.model, schema.tag_set, rescorer), rules, by_text)
 
     @torch.inference_mode()
     def tag(self, fitted: Fitted, examples: Sequence[Example], threshold: float = 0.0) -> list[list[ScoredSpan]]:
@@ -116,27 +117,34 @@ class Engine:
         return self._emit(fitted.state, fitted.blend, features)
 
     @torch.inference_mode()
-    def emissions(self, fitted: Fitted, passages: Sequence[Passage]) -> Tensor:
-        """The emissions (words, tags) of the passages' kept words."""
+    def read(self, fitted: Fitted, passages: Sequence[Passage]) -> Reading:
+        """Of the passages' kept words, end to end."""
         if self._pairwise:
-            return torch.cat(list(self._pairwise_emissions(fitted, passages)))
-        return torch.cat([self.emit(fitted, self.sentences.of_passages(chunk)) for chunk in chunks(passages)])
+            emissions = torch.cat(list(self._pairwise_emissions(fitted, passages)))
+            return Reading(emissions, emissions[:, :0])
+        parts, rescorer = [], fitted.decoder.rescorer
+        for chunk in chunks(passages):
+            features = self.sentences.of_passages(chunk)
+            emissions = self.emit(fitted, features)
+            parts.append((emissions, emissions[:, :0] if rescorer is None else rescorer.evidence(features, chunk)))
+        return Reading._make(map(torch.cat, zip(*parts, strict=True)))
 
     def _decode(
         self, fitted: Fitted, queries: Sequence[Query], blocks: Sequence[_Block], threshold: float
     ) -> Iterator[list[ScoredSpan]]:
         """Each block's spans, in characters."""
         judged = []
-        for block, emissions in zip(blocks, self._block_emissions(fitted, queries, blocks), strict=True):
+        for block, (emissions, evidence) in zip(blocks, self._read_blocks(fitted, queries, blocks), strict=True):
             query = queries[block.row]
             joined = query.with_evidence(emissions, block.words, fitted.split.tag_set, self._value_bonus)
-            judged.append(query.units(joined, block.words))
-        decoded = fitted.decoder([emissions for _, emissions in judged], threshold)
+            units, judges = query.units(joined, block.words)
+            judged.append((units, Reading(joined, evidence).of(judges)))
+        decoded = fitted.decoder([reading for _, reading in judged], threshold)
         for block, (units, _), spans in zip(blocks, judged, decoded, strict=True):
             placed = [(Span(units[start][0], units[end - 1][1], label), score) for (start, end, label), score in spans]
             yield [ScoredSpan(span, 1.0 if queries[block.row].holds_certain(span) else score) for span, score in placed]
 
-    def _block_emissions(self, fitted: Fitted, queries: Sequence[Query], blocks: Sequence[_Block]) -> list[Tensor]:
+    def _read_blocks(self, fitted: Fitted, queries: Sequence[Query], blocks: Sequence[_Block]) -> list[Reading]:
         passages: list[Passage] = []
         wanted, position = [], 0
         for row, words, _ in blocks:
@@ -146,11 +154,11 @@ class Engine:
             offset = position + words.start - starts[first]
             wanted.append(slice(offset, offset + len(words)))
             position += starts[last] - starts[first]
-        emissions = self.emissions(fitted, passages)
-        if not emissions.sum().isfinite():
+        reading = self.read(fitted, passages)
+        if not reading.emissions.sum().isfinite():
             name = self.model.name_or_path or "the model"
             raise InputError(f"{name} gives scores that are not finite; its weights or its ONNX graph are damaged")
-        return [emissions[part] for part in wanted]
+        return [reading.of(part) for part in wanted]
 
     def _pairwise_emissions(self, fitted: Fitted, passages: Sequence[Passage]) -> Iterator[Tensor]:
         """Each passage is encoded with every support passage, and has a fit of its own."""
@@ -180,6 +188,12 @@ class Engine:
         tags, name_tags = (present.new_tensor(numbers, dtype=torch.long) for numbers in (split.tags, split.name_tags))
         with torch.autocast(self.device.type, enabled=False):
             return self.model.head.fit(Support(words, tags, names, name_tags, len(split.tag_set)))
+
+    def _fit_rescorer(self, split: SplitSchema, words: Tensor | None) -> SpanRescorer | None:
+        if self.model.rescorer is None or self.model.config.span_choice != "marginals":
+            return None
+        with torch.autocast(self.device.type, enabled=False):
+            return SpanRescorer(self.model, split, words)
 
     def _emit(self, state: Any, blend: Blend | None, features: Tensor) -> Tensor:
         with torch.autocast(self.device.type, enabled=False):

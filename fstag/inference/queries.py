@@ -88,20 +88,20 @@ class Query:
             added[end, TagSet.INSIDES] = -_RULED_OUT
         return emissions + added[:-1].to(emissions.device)
 
-    def units(self, emissions: Tensor, words: range) -> tuple[list[Offsets], Tensor]:
-        """What spans are made of in this range of words, and the emissions of those.
+    def units(self, emissions: Tensor, words: range) -> tuple[list[Offsets], list[int] | slice]:
+        """What spans are made of in this range of words, and which of the words stand for those.
 
         A token is judged by its first word that leans to a label, so that `(Lima)` and `$45` are found.
         """
         shown = self.words[words.start : words.stop]
         if not self.tokens:
-            return shown, emissions
+            return shown, slice(None)
         odds = emissions[:, OUTSIDE + 1 :].amax(1) - emissions[:, OUTSIDE]
         leaning = odds.clamp(max=0).tolist()
         starts = [start for start, _ in shown]
         held = {token: range(bisect_left(starts, token[0]), bisect_left(starts, token[1])) for token in self.tokens}
         judges = {token: max(inside, key=leaning.__getitem__) for token, inside in held.items() if inside}
-        return list(judges), emissions[list(judges.values())]
+        return list(judges), list(judges.values())
 
     def holds_certain(self, span: Span) -> bool:
         """Whether a pattern matched the start of this span, which counts characters."""

@@ -18,6 +18,7 @@ from fstag.models.crf import IMPOSSIBLE, CollapsedTransitions, Transitions
 from fstag.models.encoder import Pieces, encode_words
 from fstag.models.forks import use_one_thread_in_children
 from fstag.models.head import FullPrecision, Head, Support
+from fstag.models.rescoring import Rescorer
 from fstag.models.tuned import TunedTags
 from fstag.storage import checkpoint
 
@@ -54,7 +55,7 @@ class FewShotTaggingModel(PreTrainedModel):
     config_class: Any = FewShotTaggingConfig
     base_model_prefix = "tagger"
     _supports_sdpa = True
-    _keep_in_fp32_modules_strict = ["head", "scale", "transitions", "tuned"]
+    _keep_in_fp32_modules_strict = ["head", "scale", "transitions", "rescorer", "tuned"]
 
     def __init__(self, config: FewShotTaggingConfig, encoder: PreTrainedModel | None = None) -> None:
         config.check()
@@ -68,6 +69,7 @@ class FewShotTaggingModel(PreTrainedModel):
         self.head: Head = nn.Module.float(head)
         self.scale = EmissionScale(config.emission_scale or scale)
         self.transitions = CollapsedTransitions()
+        self.rescorer = None if config.rescoring is None else nn.Module.float(Rescorer(config.rescoring_settings))
         self.tuned = TunedTags(config.tuned_labels, config.tuned_size) if config.tuned_labels else None
         self.tokenizer: PreTrainedTokenizerBase | None = None
         # What the pipeline that saved this checkpoint had bound. The model itself never saves or uploads it.

@@ -1,7 +1,7 @@
 """The settings that every model has."""
 
 from dataclasses import asdict, dataclass, fields
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from transformers import AutoConfig, PreTrainedConfig
 from transformers.configuration_utils import SubConfigSpec
@@ -11,7 +11,7 @@ from fstag.core.schema import Schema
 from fstag.encoding.tasks import NameReading
 
 # A setting that a stored config lacks takes its default, so each default is what held before the setting existed.
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 # What transformers itself passes to a config besides its fields.
 _LIBRARY_KEYWORDS = {
@@ -68,6 +68,36 @@ class IntentSettings:
         check_number("floor", self.floor, -1, 1)
 
 
+@dataclass(frozen=True)
+class RescoringSettings:
+    """
+    Args:
+        hidden_size: Of the network that corrects a span's odds.
+        spelling_size: How much of the encoder's input embedding stands for a word's spelling.
+        centre_share: How much of the support's mean word is taken out before words are compared.
+        sharpness: Of the kernel exp(sharpness·(cosine - 1)).
+        ridge: How loosely the support's words are fitted.
+        max_points: Of a larger support, a sample of this many words is fitted.
+    """
+
+    hidden_size: int = 24
+    spelling_size: int = 256
+    centre_share: float = 0.9
+    sharpness: float = 2.0
+    ridge: float = 0.1
+    max_points: int = 1536
+
+    def __post_init__(self) -> None:
+        for name in ("hidden_size", "spelling_size", "max_points"):
+            check_count(name, getattr(self, name))
+        check_number("centre_share", self.centre_share)
+        for name in ("sharpness", "ridge"):
+            check_number(name, getattr(self, name), 0.01, 100)
+
+
+_Settings = TypeVar("_Settings", IntentSettings, RescoringSettings)
+
+
 class FewShotTaggingConfig(PreTrainedConfig):
     """
     Args:
@@ -75,6 +105,7 @@ class FewShotTaggingConfig(PreTrainedConfig):
         span_choice: "path" returns the spans of the best path. "marginals" takes every span's probability, and returns
             the likeliest that do not overlap.
         least_score: With "marginals", spans that score no more than this are not considered.
+        rescoring: The fields of `RescoringSettings`, if "marginals" are corrected by a second look at whole spans.
         pairwise: Encode each query together with each support sentence.
         tokenization: "words" tokenizes each word on its own, as the papers do. "text" tokenizes the text as written,
             with its blanks and line breaks.
@@ -103,6 +134,7 @@ class FewShotTaggingConfig(PreTrainedConfig):
     decoder: str = "crf"
     span_choice: str = "path"
     least_score: float = 0.01
+    rescoring: dict[str, Any] | None = None
     pairwise: bool = False
     tokenization: str = "words"
     word_pieces: int = 12
@@ -129,6 +161,8 @@ class FewShotTaggingConfig(PreTrainedConfig):
             )
         self.format_version = FORMAT_VERSION
         self.intents = asdict(self.intent_settings)
+        if self.rescoring is not None:
+            self.rescoring = asdict(self.rescoring_settings)
         unknown = sorted(key for key in kwargs if key not in _LIBRARY_KEYWORDS and not key.startswith("_"))
         if unknown:
             raise InputTypeError(
@@ -149,10 +183,11 @@ class FewShotTaggingConfig(PreTrainedConfig):
 
     @property
     def intent_settings(self) -> IntentSettings:
-        given = expect(self.intents or {}, dict, "a dict for intents")
-        for name in given:
-            check_choice("a key of intents", name, tuple(field.name for field in fields(IntentSettings)))
-        return IntentSettings(**given)
+        return _settings(IntentSettings, "intents", self.intents)
+
+    @property
+    def rescoring_settings(self) -> RescoringSettings:
+        return _settings(RescoringSettings, "rescoring", self.rescoring)
 
     @property
     def needs_examples(self) -> bool:
@@ -199,6 +234,12 @@ class FewShotTaggingConfig(PreTrainedConfig):
     def to_diff_dict(self) -> dict[str, Any]:
         # Every setting is written out, so that a stored checkpoint does not change when a default does.
         return _without_paths(super().to_diff_dict() | {name: getattr(self, name) for name in self.settings()})
+
+
+def _settings(kind: type[_Settings], name: str, given: dict[str, Any] | None) -> _Settings:
+    for key in expect(given or {}, dict, f"a dict for {name}"):
+        check_choice(f"a key of {name}", key, tuple(field.name for field in fields(kind)))
+    return kind(**given or {})
 
 
 def _without_paths(stored: dict[str, Any]) -> dict[str, Any]:

@@ -77,6 +77,12 @@ def group_means(vectors: Tensor, groups: Tensor, group_count: int) -> tuple[Tens
     return sums / sizes.clamp(min=1)[:, None], sizes
 
 
+def fair_sample(tags: Tensor, count: int) -> Tensor:
+    """The numbers of up to `count` words, always the same ones, and with more than their share of the rare tags."""
+    draws = torch.rand(len(tags), generator=torch.Generator().manual_seed(0)).to(tags.device)
+    return (draws * torch.bincount(tags)[tags].sqrt()).argsort()[:count]
+
+
 def prototypes(features: Tensor, tags: Tensor, tag_count: int, outside: Tensor) -> Tensor:
     """Each tag's mean word. An I with no support word borrows its B's; an O with none takes `outside`."""
     means, sizes = group_means(features, tags, tag_count)

@@ -13,7 +13,7 @@ from fstag.encoding.tasks import NameReading
 from fstag.models.base import FewShotTaggingModel
 from fstag.models.config import FewShotTaggingConfig
 from fstag.models.crf import expand_table, tag_kinds
-from fstag.models.head import Head, Support, group_means, neighbours, widest_float
+from fstag.models.head import Head, Support, fair_sample, group_means, neighbours, widest_float
 from fstag.models.names import NameTerm
 
 _CHUNK = 2048
@@ -212,8 +212,7 @@ class KernelHead(Head):
         self, points: Tensor, tags: Tensor, ridge: Tensor, targets: Targets
     ) -> tuple[Tensor, Tensor]:
         """Subset of regressors: all words count in the loss, but only a sample, fair to rare tags, is kept."""
-        draws = torch.rand(len(tags), generator=torch.Generator().manual_seed(0)).to(tags.device)
-        kept = points[(draws * torch.bincount(tags)[tags].sqrt()).argsort()[: self.max_points]]
+        kept = points[fair_sample(tags, self.max_points)]
         system = self.kernel(kept, kept).to(widest_float(kept))
         system.diagonal().add_(_JITTER)
         known = system.new_zeros(())

@@ -107,7 +107,7 @@ def _imitation(tagger: Tagger, examples: Sequence[Example], random: Random) -> T
         passages = [passage for passage, _ in _within(tagged, IMITATED_WORDS)]
         with torch.no_grad():
             features = engine.sentences.of_passages(passages)
-        emissions = engine.emissions(engine.fit(schema), passages)
+        emissions = engine.read(engine.fit(schema), passages).emissions
     linear = TunedTags(shown, features.shape[1]).to(features.device)
     linear.imitate(features, emissions, IMITATION_RIDGE)
     return linear

@@ -1,22 +1,28 @@
+import re
 import subprocess
 from functools import partial
+from random import Random
 
 import pytest
 import torch
 from benchmarks.selection import tasks
 from recipes import conventions, fetching
 from recipes.bundle import joined
+from recipes.distillation import Lessons
+from recipes.layouts import bare_lists
 from recipes.mixture import CONVENTIONS, NAMES, PLAIN, Mixture
 from recipes.passages import written_passages
+from recipes.rescoring import fit_rescorer
 from recipes.sources.catalogue import CATALOGUE
 from recipes.written import written_domains
 from safetensors.torch import save_file
+from torch.distributions import Categorical, kl_divergence
 
 import fstag
 from fstag.core.markup import chunks_of, parse_markup, to_markup
 from fstag.episodes.sources import check_episodes
 from fstag.storage.updates import save_update
-from tests.tiny import DATA, needs_data
+from tests.tiny import DATA, needs_data, toy_examples
 
 
 @pytest.mark.parametrize("style", [PLAIN, CONVENTIONS])
@@ -110,3 +116,34 @@ def test_an_update_in_int8_comes_back_within_a_fiftieth(tmp_path):
     save_update(torch.nn.Module(), {"dense": (down, up)}, tmp_path / "update.safetensors", int8=True)
     read_down, read_up = joined([tmp_path], rank=8)["dense"]
     assert (read_up @ read_down - up @ down).norm() < (up @ down).norm() / 50
+
+
+def test_a_bare_list_holds_distinct_values_of_one_label_that_the_pool_shows():
+    pool, values = [parse_markup("buy [tea](item)")], {"item": list("abcdefg"), "shop": list("tuvwxyz")}
+    lists = [one for seed in range(20) for one in bare_lists(pool, values, Random(seed))]
+    assert any("\n" in one.text for one in lists)
+    for one in lists:
+        assert [one.text[start:end] for start, end, _ in one.spans] == re.findall("[a-g]", one.text)
+        assert one.labels == {"item"} and len(set(re.findall("[a-g]", one.text))) == len(one.spans) > 1
+
+
+def test_distilling_joins_the_gap_to_a_teacher_with_other_pieces_to_the_loss(make_model):
+    student, teacher = make_model(), make_model("kernel", "roberta")
+    lessons = Lessons(fstag.FreshEpisodes(toy_examples(40)), teacher)
+    episodes = lessons.batch(0, seed=0)
+    batches = [fstag.EpisodeCollator(model.tokenizer, model.config)(episodes) for model in (student, teacher)]
+    own, taught = student(**batches[0]), teacher(**batches[1])
+    softened = [Categorical(logits=output.logits[own.mask] / 2) for output in (taught, own)]
+    gap = 4 * kl_divergence(*softened).sum() / len(own.mask)
+    with lessons.taught_to(student):
+        torch.testing.assert_close(student(**batches[0]).loss, (own.loss + gap) / 2)
+    assert student(**batches[0]).loss == own.loss
+
+
+def test_the_fitted_rescorer_corrects_a_model_that_proposes_too_much(make_tagger):
+    tagger = make_tagger(settings={"span_choice": "marginals", "rescoring": {}, "threshold": 0.3})
+    support = toy_examples(6, seed=1)
+    unseen = sorted(set(toy_examples(60, seed=2)) - set(support))
+    before = tagger.evaluate(unseen, support=support).f1
+    fit_rescorer(tagger.model, fstag.FreshEpisodes(toy_examples(100)), pools=20)
+    assert 1 - tagger.evaluate(unseen, support=support).f1 < (1 - before) / 2

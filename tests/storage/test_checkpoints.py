@@ -48,7 +48,7 @@ def test_a_checkpoint_is_complete_and_holds_no_code_pickle_or_path(toy_checkpoin
         data = (tmp_path / name).read_bytes()
         assert str(tmp_path.parent).encode() not in data and b"custom_pipelines" not in data and b"auto_map" not in data
     config = json.loads((tmp_path / "config.json").read_text())
-    assert config["format_version"] == 2 and set(fstag.KernelCRFConfig.settings()) <= config.keys()
+    assert config["format_version"] == 3 and set(fstag.KernelCRFConfig.settings()) <= config.keys()
     assert AutoTokenizer.from_pretrained(tmp_path).is_fast
     card = (tmp_path / "README.md").read_text()
     assert all(heading in card for heading in ("## Use", "## Training data", "## Scores", "## Limits", "| default |"))

@@ -57,7 +57,7 @@ def test_an_adapted_tagger_takes_other_labels(make_tagger):
 
     def emissions():
         with adapted.tagger.bind(support=other)._fitted() as (engine, fitted):
-            return engine.emissions(fitted, [engine.splitter.whole(TEXTS[0])])
+            return engine.read(fitted, [engine.splitter.whole(TEXTS[0])]).emissions
 
     blended = emissions()
     adapted.model._set_tuned(None)
