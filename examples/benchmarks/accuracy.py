@@ -5,9 +5,11 @@ python -m benchmarks.accuracy --data DATA [--model base] shots off-topic languag
 
 import argparse
 import time
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from pathlib import Path
 from random import Random
 from statistics import fmean
@@ -30,7 +32,7 @@ LOW_THRESHOLD = 0.03
 CALIBRATION_BINS = 10
 OFF_TOPIC_TEXTS = 150
 ADAPT_EXAMPLES = 100
-ADAPT_QUERIES = 160
+ADAPT_QUERY_WORDS = 4000
 
 
 @dataclass
@@ -156,7 +158,8 @@ def adapt(tagger: Pipeline, options: argparse.Namespace) -> None:
         task = tasks(options.data, name)[0]
         few, many = task.episodes(5, 1)[0].support, task.rest[:ADAPT_EXAMPLES]
         shown = {*few, *many}
-        queries = [*task.queries, *(row for row in task.rest if row not in shown)][:ADAPT_QUERIES]
+        unseen = [*task.queries, *(row for row in task.rest if row not in shown)]
+        queries = unseen[: bisect(list(accumulate(len(row.text.split()) for row in unseen)), ADAPT_QUERY_WORDS)]
         rows[name] = [figure for support in (few, many) for figure in before_and_after(tagger, support, queries)]
         print_row(name, rows[name])
     print_means(rows)

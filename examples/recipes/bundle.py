@@ -36,7 +36,7 @@ NAMES_AND_LAYOUT: dict[str, object] = {"names_alone": True, "tokenization": "tex
 SCORING: dict[str, object] = {
     "span_choice": "marginals",
     "rescoring": asdict(RescoringSettings()),
-    "threshold": 0.25,
+    "threshold": 0.2,
     "temperature": 1.3,
     "value_bonus": 3.0,
 }

@@ -35,15 +35,14 @@ class SpanRescorer:
             return self._rescorer.evidence(self._shown, self._views(features, passages))
 
     def __call__(self, found: Sequence[list[ScoredSpan]], evidence: Sequence[Tensor]) -> list[list[ScoredSpan]]:
-        """Each text's spans with their new scores. A span that is certain stays so."""
+        """Each text's spans with their new scores."""
         if not any(found):
             return list(found)
         joined, scores = torch.cat(list(evidence)), list[float]()
         columns = (column.split(_SPANS_AT_ONCE) for column in self.candidates(found, [len(one) for one in evidence]))
         for spans in map(Candidates._make, zip(*columns, strict=True)):
             with torch.autocast(self._device.type, enabled=False):
-                corrections = self._rescorer(self.inputs(joined, spans))
-            scores += (spans.scores.logit() + corrections).sigmoid().tolist()
+                scores += self._rescorer.scores(self._shown, joined, spans).tolist()
         in_order = iter(scores)
         return [list(map(ScoredSpan, (span for span, _ in spans), islice(in_order, len(spans)))) for spans in found]
 

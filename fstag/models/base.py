@@ -104,11 +104,12 @@ class FewShotTaggingModel(PreTrainedModel):
         """Upload what `save_pretrained` writes, in one commit. Returns the commit's address."""
         return checkpoint.push(self, repo_id, None, **kwargs)
 
-    def _set_tuned(self, tuned: TunedTags | None) -> None:
+    def _set_tuned(self, tuned: TunedTags | None, shares: list[float] | None = None) -> None:
         """Add or remove the linear tagger of `adapt`. A Tagger uses it; `forward` knows no label names, and cannot."""
         self.tuned = tuned
         self.config.tuned_labels = None if tuned is None else list(tuned.tag_set.labels)
         self.config.tuned_size = 0 if tuned is None else len(tuned.weights)
+        self.config.tuned_share = shares or type(self.config).tuned_share
 
     def transition_scores(self, tag_count: int) -> Transitions | None:
         return self.transitions(tag_count) if self.config.decoder == "crf" else None

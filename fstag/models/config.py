@@ -78,6 +78,11 @@ class RescoringSettings:
         sharpness: Of the kernel exp(sharpness·(cosine - 1)).
         ridge: How loosely the support's words are fitted.
         max_points: Of a larger support, a sample of this many words is fitted.
+        longest_span: The network is told of no longer span. `most_spans` of a label, `most_words` in a support and
+            `most_log_odds` are like it: its training held little beyond them.
+        usual_length: Where a label has few spans, their mean length leans towards this.
+        temperature: Divides the corrected log-odds, and `doubt` is then taken off. A model is surer on its training
+            corpora than it should be on others.
     """
 
     hidden_size: int = 24
@@ -86,13 +91,21 @@ class RescoringSettings:
     sharpness: float = 2.0
     ridge: float = 0.1
     max_points: int = 1536
+    longest_span: int = 8
+    most_spans: int = 30
+    most_words: int = 1000
+    most_log_odds: float = 9.2
+    usual_length: float = 1.5
+    temperature: float = 1.3
+    doubt: float = 0.45
 
     def __post_init__(self) -> None:
-        for name in ("hidden_size", "spelling_size", "max_points"):
+        for name in ("hidden_size", "spelling_size", "max_points", "longest_span", "most_spans", "most_words"):
             check_count(name, getattr(self, name))
         check_number("centre_share", self.centre_share)
-        for name in ("sharpness", "ridge"):
+        for name in ("sharpness", "ridge", "most_log_odds", "usual_length", "temperature"):
             check_number(name, getattr(self, name), 0.01, 100)
+        check_number("doubt", self.doubt, -10, 10)
 
 
 _Settings = TypeVar("_Settings", IntentSettings, RescoringSettings)
@@ -120,7 +133,7 @@ class FewShotTaggingConfig(PreTrainedConfig):
         scripts: The Unicode scripts that the model can read, such as "Latin", if that is known.
         intents: The fields of `IntentSettings`.
         tuned_labels: The labels of the linear tagger that `adapt` added, which reads `tuned_size` features.
-        tuned_share: Its share in those labels' emissions.
+        tuned_share: Its share in those labels' emissions: one number, or one for each.
         encoder_source: The Hub id and revision of the encoder that training started from.
         provenance: What the model card says of training data and scores.
     """
@@ -149,7 +162,7 @@ class FewShotTaggingConfig(PreTrainedConfig):
     intents: dict[str, Any] | None = None
     tuned_labels: list[str] | None = None
     tuned_size: int = 0
-    tuned_share: float = 0.5
+    tuned_share: float | list[float] = 0.5
     encoder_source: dict[str, str | None] | None = None
     provenance: dict[str, Any] | None = None
 
@@ -218,7 +231,10 @@ class FewShotTaggingConfig(PreTrainedConfig):
         check_choice("tokenization", self.tokenization, ("words", "text"))
         check_count("word_pieces", self.word_pieces)
         check_number("value_bonus", self.value_bonus, 0, 100)
-        check_number("tuned_share", self.tuned_share)
+        for share in self.tuned_share if isinstance(self.tuned_share, list) else [self.tuned_share]:
+            check_number("tuned_share", share)
+        if isinstance(self.tuned_share, list) and len(self.tuned_share) != len(self.tuned_labels or ()):
+            raise InputError("tuned_share must be one number, or one for each of tuned_labels")
         check_choice("pooling", self.pooling, ("first", "mean"))
         expect(self.pairwise, bool, "True or False for pairwise")
         check_count("window_words", self.window_words, 4)

@@ -22,9 +22,6 @@ _PLACES = 5  # see `_around`
 _FACTS = 9  # see `_facts`
 INPUTS = _PLACES * VIEWS * (_LABEL_ROLES + _SHARED_ROLES) + _FACTS
 
-# The network saw nothing larger in training, so it is told of nothing larger.
-_LONGEST_SPAN, _MOST_SPANS, _MOST_WORDS, _SUREST = 8, 30, 1000, 1e-4
-
 
 class Candidates(NamedTuple):
     """Spans in texts whose words lie end to end. Each field has one entry per span."""
@@ -47,7 +44,7 @@ class Shown(NamedTuple):
     """What a support shows of its spans."""
 
     regressions: tuple[_Regression, ...]  # one for each view; none without support words
-    lengths: Tensor  # (labels, _LONGEST_SPAN): how many spans have each length
+    lengths: Tensor  # (labels, longest span): how many spans have each length
     words: int
 
 
@@ -69,9 +66,10 @@ class Rescorer(FullPrecision):
 
     def fit(self, views: Sequence[Tensor], tags: Tensor, lengths: Tensor, tag_set: TagSet) -> Shown:
         """Each view is (words, size), and `lengths` says how many of those words belong to each example."""
-        counts = torch.zeros(len(tag_set.labels), _LONGEST_SPAN)
+        longest = self.settings.longest_span
+        counts = torch.zeros(len(tag_set.labels), longest)
         for start, end, label in tag_set.decode(tags.tolist()):
-            counts[TagSet.group(tag_set.begin(label)) - 1, min(end - start, _LONGEST_SPAN) - 1] += 1
+            counts[TagSet.group(tag_set.begin(label)) - 1, min(end - start, longest) - 1] += 1
         if not len(tags):
             return Shown((), counts.to(tags.device), 0)
         kept = fair_sample(tags, self.settings.max_points)
@@ -90,11 +88,16 @@ class Rescorer(FullPrecision):
 
     def inputs(self, shown: Shown, evidence: Tensor, spans: Candidates) -> Tensor:
         """What the network reads: (spans, INPUTS)."""
-        return torch.cat([_around(evidence, spans).flatten(1), _facts(shown, spans)], 1)
+        return torch.cat([_around(evidence, spans).flatten(1), _facts(shown, spans, self.settings)], 1)
 
     def forward(self, inputs: Tensor) -> Tensor:
         """What to add to each span's log-odds."""
         return gelu(inputs @ self.hidden_weights + self.hidden_bias) @ self.output_weights + self.output_bias
+
+    def scores(self, shown: Shown, evidence: Tensor, spans: Candidates) -> Tensor:
+        """The spans' new probabilities. One that is certain stays so."""
+        log_odds = spans.scores.logit() + self(self.inputs(shown, evidence, spans))
+        return torch.sigmoid(log_odds / self.settings.temperature - self.settings.doubt)
 
     def _kernel(self, left: Tensor, right: Tensor) -> Tensor:
         return (left @ right.T).sub_(1).mul_(self.settings.sharpness).exp_()
@@ -140,16 +143,16 @@ def _around(evidence: Tensor, spans: Candidates) -> Tensor:
     return torch.cat([at_edges, means.view_as(at_edges[:, :1])], 1)
 
 
-def _facts(shown: Shown, spans: Candidates) -> Tensor:
-    """(spans, facts): a span's score, length and place, and the number and lengths of its label's spans."""
-    scores, sizes = spans.scores.float(), (spans.ends - spans.starts).clamp(max=_LONGEST_SPAN)
-    lengths = shown.lengths[spans.labels]
-    count = lengths.sum(1)
-    # One more span, of a word and a half, stands in where there are few.
-    mean_length = (lengths @ torch.arange(1.0, _LONGEST_SPAN + 1, device=lengths.device) + 1.5) / (count + 1)
-    as_long = lengths.gather(1, sizes[:, None] - 1)[:, 0] / (count + 1)
-    words = torch.full_like(count, min(shown.words, _MOST_WORDS))
-    amounts = torch.stack([sizes, mean_length, count.clamp(max=_MOST_SPANS) + 1, words + 1], 1).log()
-    return torch.cat(
-        [amounts, torch.stack([scores, scores.logit(_SUREST), as_long, spans.opens_text, spans.closes_text], 1)], 1
-    )
+def _facts(shown: Shown, spans: Candidates, settings: RescoringSettings) -> Tensor:
+    """(spans, facts): a span's length, score and place, and the number and lengths of its label's spans."""
+    sizes = (spans.ends - spans.starts).clamp(max=settings.longest_span)
+    by_length = shown.lengths[spans.labels]
+    count = by_length.sum(1)
+    lengths = torch.arange(1.0, settings.longest_span + 1, device=count.device)
+    mean_length = (by_length @ lengths + settings.usual_length) / (count + 1)
+    as_long = by_length.gather(1, sizes[:, None] - 1)[:, 0] / (count + 1)
+    words = torch.full_like(count, min(shown.words, settings.most_words))
+    amounts = torch.stack([sizes, mean_length, count.clamp(max=settings.most_spans) + 1, words + 1], 1)
+    log_odds = spans.scores.logit().clamp(-settings.most_log_odds, settings.most_log_odds)
+    others = torch.stack([spans.scores, log_odds, as_long, spans.opens_text, spans.closes_text], 1)
+    return torch.cat([amounts.log(), others], 1)

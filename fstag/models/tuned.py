@@ -43,12 +43,13 @@ class TunedTags(FullPrecision):
         self.weights.copy_(torch.linalg.solve(system, centred.T @ (emissions - mean_emission)))
         self.bias.copy_(mean_emission - mean_input @ self.weights)
 
-    def blend(self, tag_set: TagSet, share: float) -> Blend:
-        """For a support that may lack some of its labels, and have others."""
+    def blend(self, tag_set: TagSet, share: float | Sequence[float]) -> Blend:
+        """For a support that may lack some of its labels, and have others. `share` is for all its own, or for each."""
         columns = [OUTSIDE] * len(tag_set)
         for label in set(tag_set.labels) & set(self.tag_set.labels):
             columns[tag_set.begin(label)] = self.tag_set.begin(label)
             columns[tag_set.inside(label)] = self.tag_set.inside(label)
         weights = (self.weights[:, columns] - self.weights[:, OUTSIDE, None]) / len(self.weights) ** 0.5
-        shares = self.bias.new_tensor([share * (column != OUTSIDE) for column in columns])
+        own = self.bias.new_tensor(share).expand(len(self.tag_set.labels))
+        shares = nn.functional.pad(own, (1, 0))[[TagSet.group(column) for column in columns]]
         return Blend(weights, self.bias[columns] - self.bias[OUTSIDE], shares)

@@ -1,11 +1,12 @@
 """Fine-tuning a tagger on one user's few examples.
 
 A linear tagger starts as a copy of the model's own emissions, and learns together with a low-rank update of the
-encoder. Afterwards the head is fitted on the new features as ever, and the two sets of emissions are averaged.
+encoder. Afterwards the head is fitted on the new features as ever, and the two sets of emissions are blended.
 """
 
 import copy
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from random import Random
@@ -31,20 +32,23 @@ from fstag.models.base import FewShotTaggingModel
 from fstag.models.decoders import negative_log_likelihood
 from fstag.models.encoder import Pieces, encode_words
 from fstag.models.tuned import TunedTags
+from fstag.training.optimizer import schedule
 from fstag.training.parts import trained_part
 from fstag.training.processes import has_fast_bf16
 from fstag.training.settings import TrainingSettings
 
 LEAST_STEPS, MOST_STEPS = 40, 400
-PASSES = 14  # over the examples' words, within those limits
+STEPS_BY_ROOT = 2.7  # within those limits, the steps are this times the square root of the examples' words
 STEP_WORDS = 160
 RANK = 16
-ENCODER_RATE, TAGGER_RATE = 7e-4, 0.06
+ENCODER_RATE, RATED_SIZE = 1e-3, 384  # a step moves a wider encoder further, so that one gets a lower rate
+TAGGER_RATE = 0.06
 WARMUP = 0.1
 SWAPPED_SHARE = 0.5  # of the sentences, which take other sentences' values
 MASKED_SHARE = 0.15  # of the words
-# The linear tagger's share in the emissions. With few examples it is much the weaker of the two.
-FEW_EXAMPLES, SHARE_WITH_FEW, SHARE_WITH_MANY = 50, 0.15, 0.5
+# The linear tagger is much the weaker of the two on a rare label. Its share in a label's emissions rises towards
+# MOST_SHARE with that label's spans, and is half-way there at HALF_WAY_SPANS.
+MOST_SHARE, HALF_WAY_SPANS = 0.6, 15
 IMITATED_WORDS = 4096
 IMITATION_RIDGE = 0.3
 
@@ -61,7 +65,7 @@ def adapt(tagger: Tagger, seed: int = 0, *, steps: int | None = None, progress: 
         raise InputError("there is no support set with a span to adapt to")
     if steps is None:
         words = sum(len(example_words(example)) for example in examples)
-        steps = min(MOST_STEPS, max(LEAST_STEPS, math.ceil(PASSES * words / STEP_WORDS)))
+        steps = min(MOST_STEPS, max(LEAST_STEPS, math.ceil(STEPS_BY_ROOT * math.sqrt(words))))
     check_count("steps", steps)
     random = Random(expect(seed, int, "a whole number for seed"))
     with tagger._engine() as engine:
@@ -147,22 +151,21 @@ def _fine_tune(
     """Changes the encoder and `linear`. No state of Accelerate's is touched, so a caller's own training goes on."""
     dtype, learns = model.dtype, [weight.requires_grad for weight in model.parameters()]
     in_bf16 = has_fast_bf16(model.device)
-    part = TrainingSettings(low_rank=RANK, mixed_precision="bf16" if in_bf16 else "no")
+    settings = TrainingSettings(steps=steps, warmup=WARMUP, low_rank=RANK, mixed_precision="bf16" if in_bf16 else "no")
+    encoder_rate = ENCODER_RATE * math.sqrt(RATED_SIZE / model.config.encoder_config.hidden_size)
     model.to(torch.float32).requires_grad_(False).eval()
-    with trained_part(model.encoder, part):
+    with trained_part(model.encoder, settings):
         model.encoder.train()
         update = [weight for weight in model.encoder.parameters() if weight.requires_grad]
-        groups = [{"params": update, "lr": ENCODER_RATE}, {"params": list(linear.parameters()), "lr": TAGGER_RATE}]
+        rated = (update, encoder_rate), (list(linear.parameters()), TAGGER_RATE)
+        groups = [{"params": weights, "peak": rate, "thaws": 0} for weights, rate in rated]
         optimizer = torch.optim.AdamW(groups, weight_decay=0)
-        rates = torch.optim.lr_scheduler.LambdaLR(
-            optimizer, lambda step: min((step + 1) / max(1, WARMUP * steps), (steps - step) / ((1 - WARMUP) * steps), 1)
-        )
-        for _ in progress_bar(range(steps), "steps", progress):
+        for step in progress_bar(range(steps), "steps", progress):
+            schedule(optimizer, step, settings)
             _loss(model, linear, next(batches), in_bf16).backward()
             torch.nn.utils.clip_grad_norm_([*update, *linear.parameters()], 1.0)
             optimizer.step()
             optimizer.zero_grad()
-            rates.step()
     for weight, flag in zip(model.to(dtype).eval().parameters(), learns, strict=True):
         weight.requires_grad_(flag)
 
@@ -178,8 +181,9 @@ def _loss(model: FewShotTaggingModel, linear: TunedTags, batch: _Batch, in_bf16:
 
 def _record(model: FewShotTaggingModel, linear: TunedTags, examples: Sequence[Example]) -> None:
     """Give the model its linear tagger, and a note of what it has learned. The old scores no longer describe it."""
-    model._set_tuned(linear)
-    model.config.tuned_share = SHARE_WITH_FEW if len(examples) < FEW_EXAMPLES else SHARE_WITH_MANY
+    spans = Counter(span.label for example in examples for span in example.spans)
+    counts = (spans[label] for label in linear.tag_set.labels)
+    model._set_tuned(linear, [MOST_SHARE * count / (count + HALF_WAY_SPANS) for count in counts])
     model.saved_binding = {"learned": sorted(learned.learned_by(model) | learned.digests(examples))}
     provenance = model.config.provenance or {}
     data = [*provenance.get("data", []), {"corpus": learned.ADAPTED_CORPUS, "sentences": len(examples)}]

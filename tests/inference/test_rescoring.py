@@ -87,9 +87,13 @@ def test_the_network_reads_a_spans_own_label_at_its_edges_and_never_another_text
 
 def test_the_correction_is_added_to_the_log_odds_of_the_marginals(make_tagger):
     plain = make_tagger(settings=SETTINGS | {"rescoring": None})(TEXTS, support=SUPPORT)
-    tagger = make_tagger(settings=SETTINGS)
+    tagger = make_tagger(settings=SETTINGS | {"rescoring": {"temperature": 0.5, "doubt": math.log(3)}})
     tagger.model.rescorer.output_bias.fill_(math.log(3))
-    wanted = [[each | {"score": 3 * each["score"] / (1 + 2 * each["score"])} for each in spans] for spans in plain]
+
+    def rescored(score):  # odds of (3 x odds)² / 3
+        return 3 * score**2 / (3 * score**2 + (1 - score) ** 2)
+
+    wanted = [[each | {"score": rescored(each["score"])} for each in spans] for spans in plain]
     assert any(wanted)
     assert_same(tagger(TEXTS, support=SUPPORT), wanted)
 

@@ -146,6 +146,15 @@ def test_an_export_of_format_1_keeps_its_graphs_and_scores(backend, tolerance, m
     assert_same(tagger(wanted["texts"]), wanted[backend], tolerance)
 
 
+@pytest.mark.parametrize("version", [2, 3])
+def test_adapted_taggers_keep_their_scores(version):
+    """Never regenerate these files. That of format 3 has a rescorer, and a share for each label."""
+    folder = STORED / f"format-{version}"
+    wanted = json.loads((folder / "adapted-results.json").read_text())
+    assert any(wanted["adapted"])
+    assert_same(pipeline("few-shot-tagging", model=str(folder / "adapted"))(wanted["texts"]), wanted["adapted"])
+
+
 @pytest.mark.parametrize("backend", ["torch", "onnx"])
 def test_an_export_of_format_2_keeps_its_labels_rules_and_scores(backend, monkeypatch):
     """Never regenerate these files."""

@@ -64,6 +64,13 @@ def test_an_adapted_tagger_takes_other_labels(make_tagger):
     assert (blended != emissions()).any(0).tolist() == [False, False, False, True, True]
 
 
+def test_a_rare_label_leans_less_on_the_linear_tagger(make_tagger):
+    support = [f"go to [city {number}](city)" for number in range(15)] + ["on [monday](date)"]
+    adapted = make_tagger().adapt(support, steps=1, progress=False)
+    with adapted.tagger.bind(support=["[KLM](airline) [today](date) to [Oslo](city)"])._fitted() as (_, fitted):
+        assert fitted.blend.shares.tolist() == pytest.approx([0, 0, 0, 0.3, 0.3, 0.6 / 16, 0.6 / 16])
+
+
 def test_adapt_leaves_the_callers_state_alone(make_tagger):
     tagger = make_tagger(support=SUPPORT)
     alone = tagger.adapt(steps=3, progress=False)(TEXTS)
