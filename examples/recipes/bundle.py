@@ -7,6 +7,7 @@ A killed run resumes from the runs folder. The result replaces fstag/checkpoints
 """
 
 import argparse
+import copy
 import tempfile
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
@@ -50,12 +51,18 @@ CENTRING_BATCHES = 8
 
 @dataclass(frozen=True)
 class Stage:
-    """`model_settings` hold from this stage on. `teacher` names a bundled checkpoint to distil."""
+    """
+    Args:
+        model_settings: They hold from this stage on.
+        teacher: A bundled checkpoint to distil.
+        share: Below 1, the stage's weights are averaged with those that it started from, so that less is forgotten.
+    """
 
     episodes: Callable[[Path], fstag.EpisodeSource]
     training: fstag.TrainingSettings
     model_settings: dict[str, object] = field(default_factory=dict)
     teacher: str | None = None
+    share: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -117,7 +124,7 @@ RECIPES = {
             Stage(CONVENTIONS, training(700, 16, 4e-4, seed=1)),
             Stage(ENGLISH, training(1200, 16, 5e-4, seed=2, frozen_layers=3), NAMES_AND_LAYOUT),
             Stage(MANY_SHOTS, training(300, 16, 4e-4, seed=3, frozen_layers=3)),
-            Stage(BALANCED, training(1200, 16, 4e-4, seed=4, frozen_layers=3)),
+            Stage(BALANCED, training(1200, 16, 4e-4, seed=4, frozen_layers=3), share=0.65),
         ),
         rank=82,
         files=shares.ENGLISH_FILES,
@@ -144,7 +151,7 @@ RECIPES = {
         MULTILINGUAL_MINILM,
         (
             Stage(WORLD, training(1000, 48, 7e-4), NAMES_AND_LAYOUT),
-            Stage(WORLD_MANY_SHOTS, training(2000, 48, 7e-4, seed=1)),
+            Stage(WORLD_MANY_SHOTS, training(2000, 48, 7e-4, seed=1), share=0.65),
         ),
         rank=96,
         files=shares.WORLD_FILES,
@@ -214,6 +221,7 @@ def run_stage(model: fstag.FewShotTaggingModel, stage: Stage, folder: Path, opti
     model = with_settings(model, stage.model_settings)
     if stage.model_settings.get("names_alone"):
         centre_name_term(model, episodes)
+    start = copy.deepcopy(model.state_dict())
     settings = replace(stage.training, mixed_precision=options.precision)
     if stage.teacher is None:
         result = fstag.train(model, episodes, folder, settings)
@@ -223,7 +231,15 @@ def run_stage(model: fstag.FewShotTaggingModel, stage: Stage, folder: Path, opti
             result = fstag.train(model, lessons, folder, settings)
     if not result.update:
         raise SystemExit(f"{folder} was stopped before its update was saved; remove it")
-    save_compact(model, result.update, folder / "update")
+    save_compact(model, averaged(model, start, result.update, stage.share), folder / "update")
+
+
+@torch.no_grad()
+def averaged(model: torch.nn.Module, start: dict[str, torch.Tensor], update: LowRank, share: float) -> LowRank:
+    """Move the model back towards `start`. Returns the update that now leads from there to it."""
+    for name, weight in model.named_parameters():
+        weight.lerp_(start[name], 1 - share)
+    return {layer: (down, share * up) for layer, (down, up) in update.items()}
 
 
 def stored(folders: list[Path], rank: int, target: Path) -> fstag.FewShotTaggingModel:

@@ -7,7 +7,7 @@ import pytest
 import torch
 from benchmarks.selection import tasks
 from recipes import conventions, fetching
-from recipes.bundle import joined
+from recipes.bundle import averaged, joined
 from recipes.distillation import Lessons
 from recipes.layouts import bare_lists
 from recipes.mixture import CONVENTIONS, NAMES, PLAIN, Mixture
@@ -147,3 +147,13 @@ def test_the_fitted_rescorer_corrects_a_model_that_proposes_too_much(make_tagger
     before = tagger.evaluate(unseen, support=support).f1
     fit_rescorer(tagger.model, fstag.FreshEpisodes(toy_examples(100)), pools=20)
     assert 1 - tagger.evaluate(unseen, support=support).f1 < (1 - before) / 2
+
+
+def test_an_averaged_stage_and_its_update_agree():
+    torch.manual_seed(0)
+    layer, down, up = torch.nn.Linear(5, 4), torch.randn(2, 5), torch.randn(4, 2)
+    start = {"weight": layer.weight.detach() - up @ down, "bias": layer.bias.detach() - 1}
+    [(down, up)] = averaged(layer, start, {"": (down, up)}, share=0.25).values()
+    torch.testing.assert_close(
+        layer.state_dict(), {"weight": start["weight"] + up @ down, "bias": start["bias"] + 0.25}
+    )
