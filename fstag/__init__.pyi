@@ -33,6 +33,7 @@ from .models.base import FewShotTaggingOutput as FewShotTaggingOutput
 from .models.collator import EpisodeCollator as EpisodeCollator
 from .models.config import FewShotTaggingConfig as FewShotTaggingConfig
 from .models.config import IntentSettings as IntentSettings
+from .models.config import RescoringSettings as RescoringSettings
 from .models.crf import Transitions as Transitions
 from .models.dcen import DCENConfig as DCENConfig
 from .models.dcen import DCENForFewShotTagging as DCENForFewShotTagging

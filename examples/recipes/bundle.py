@@ -41,6 +41,11 @@ SCORING: dict[str, object] = {
     "temperature": 1.3,
     "value_bonus": 3.0,
 }
+# Under the usual doubt, base is right on plain commands far more often than its scores say.
+SURER: dict[str, object] = {
+    "rescoring": asdict(RescoringSettings(temperature=1.04, doubt=0.216)),
+    "redaction_threshold": 0.02,
+}
 IN_ENGLISH: dict[str, object] = {"scripts": ["Latin"], "intents": asdict(fstag.IntentSettings())}
 MULTILINGUAL_MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WORLD_INTENTS = fstag.IntentSettings(MULTILINGUAL_MINILM, "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", floor=0.115)
@@ -128,7 +133,7 @@ RECIPES = {
         ),
         rank=82,
         files=shares.ENGLISH_FILES,
-        settings=SCORING | IN_ENGLISH,
+        settings=SCORING | IN_ENGLISH | SURER,
         rescored_on=LARGE_ENGLISH,
     ),
     "small": Recipe(
@@ -139,7 +144,7 @@ RECIPES = {
             Stage(CONVENTIONS, training(800, 32, 7e-4, seed=1)),
             Stage(ENGLISH, training(1500, 48, 7e-4, seed=2), NAMES_AND_LAYOUT),
             Stage(MANY_SHOTS, training(400, 32, 6e-4, seed=3)),
-            Stage(BALANCED, training(600, 32, 6e-4, seed=5), teacher="base"),
+            Stage(BALANCED, training(600, 32, 6e-4, seed=5), teacher="base", share=0.5),
         ),
         rank=192,
         files=shares.ENGLISH_FILES,

@@ -13,7 +13,7 @@ from random import Random
 from typing import NamedTuple
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from fstag.core.errors import InputError, check_count, expect
@@ -49,6 +49,8 @@ MASKED_SHARE = 0.15  # of the words
 # The linear tagger is much the weaker of the two on a rare label. Its share in a label's emissions rises towards
 # MOST_SHARE with that label's spans, and is half-way there at HALF_WAY_SPANS.
 MOST_SHARE, HALF_WAY_SPANS = 0.6, 15
+# With fewer examples than this, the encoder keeps only a part of its update, since much of that is noise.
+ENOUGH_EXAMPLES, LEAST_KEPT = 100, 0.5
 IMITATED_WORDS = 4096
 IMITATION_RIDGE = 0.3
 
@@ -76,6 +78,7 @@ def adapt(tagger: Tagger, seed: int = 0, *, steps: int | None = None, progress: 
         linear = _imitation(tagger, examples, random)
         model = copy.deepcopy(tagger.model)
         _fine_tune(model, linear, _batches(model, splitter, examples, linear.tag_set, random), steps, progress)
+    _average(model.encoder, tagger.model.encoder, min(1.0, max(LEAST_KEPT, len(examples) / ENOUGH_EXAMPLES)))
     _record(model, linear, examples)
     return tagger.with_model(model)
 
@@ -177,6 +180,12 @@ def _loss(model: FewShotTaggingModel, linear: TunedTags, batch: _Batch, in_bf16:
     padded = pad_sequence([emissions[words.start : words.stop] for words in batch.words], batch_first=True)
     tags = pad_sequence([torch.tensor(row, device=model.device) for row in batch.tags], True, padding_value=-1)
     return negative_log_likelihood(padded, tags, tags >= 0, model.transition_scores(len(linear.tag_set))).mean()
+
+
+@torch.no_grad()
+def _average(tuned: nn.Module, original: nn.Module, kept: float) -> None:
+    for weight, start in zip(tuned.parameters(), original.parameters(), strict=True):
+        weight.lerp_(start, 1 - kept)
 
 
 def _record(model: FewShotTaggingModel, linear: TunedTags, examples: Sequence[Example]) -> None:

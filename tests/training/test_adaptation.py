@@ -1,4 +1,5 @@
-import re
+from itertools import product
+from random import Random
 
 import pytest
 import torch
@@ -7,9 +8,11 @@ from accelerate.state import AcceleratorState, GradientState
 from transformers import pipeline
 
 import fstag
-from tests.tiny import KINDS, SUPPORT, toy_examples
+from tests.tiny import CITIES, DAYS, KINDS, SUPPORT
 
 TEXTS = ["go to rome on friday", "a ticket to cairo"]
+OPENINGS = ["fly to", "a ticket to", "go to"]
+JOINTS = ["if you can do it", "with two of my friends", "and be back home"]
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -34,12 +37,13 @@ def test_adapt_follows_its_seed_and_not_the_order_of_the_examples(make_tagger):
 
 
 def test_adapt_learns_from_the_examples_under_its_defaults():
-    # Marking the word before a city, and not the city, goes against all that the checkpoint expects.
-    def examples(count, seed):
-        return [re.sub(r"(\w+) \[([\w ]+)\]\(city\)", r"[\1](city) \2", each) for each in toy_examples(count, seed)]
-
-    support = examples(3, seed=0)
-    unseen = sorted(set(examples(40, seed=1)) - set(support))
+    # A city's label depends on the day at the far end of the sentence, against all that the checkpoint expects.
+    cases = Random(0).sample(list(product(CITIES, DAYS, OPENINGS, JOINTS)), 180)
+    marked = [
+        f"{opening} [{city}]({'town' if day in ('monday', 'today') else 'city'}) {joint} {day}"
+        for city, day, opening, joint in cases
+    ]
+    support, unseen = marked[:100], marked[100:]
     tagger = pipeline("few-shot-tagging", model=fstag.pretrained("small"), support=support, backend="torch")
     errors = [1 - one.evaluate(unseen).f1 for one in (tagger, tagger.adapt(progress=False))]
     assert errors[1] < 0.8 * errors[0]
