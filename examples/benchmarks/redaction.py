@@ -24,7 +24,7 @@ from fstag.inference.redaction import spans_to_redact
 
 CORPORA = {"web_text": "Web text", "sec_filings": "Loan agreements", "litbank": "Novels"}
 SENSITIVE = {"person", "organization", "location", "country, state or city"}
-THRESHOLDS = (0.01, 0.1, 0.2, 0.5)
+THRESHOLDS = (0.01, 0.02, 0.1, 0.2, 0.5)
 DOCUMENT_SENTENCES = 5
 LONGEST_SENTENCE = 60  # words
 

@@ -44,7 +44,7 @@ SCORING: dict[str, object] = {
 # Under the usual doubt, base is right on plain commands far more often than its scores say.
 SURER: dict[str, object] = {
     "rescoring": asdict(RescoringSettings(temperature=1.04, doubt=0.216)),
-    "redaction_threshold": 0.02,
+    "redaction_threshold": 0.01,
 }
 IN_ENGLISH: dict[str, object] = {"scripts": ["Latin"], "intents": asdict(fstag.IntentSettings())}
 MULTILINGUAL_MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

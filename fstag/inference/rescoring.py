@@ -22,7 +22,7 @@ class SpanRescorer:
         assert model.rescorer is not None
         self._rescorer, self._device = model.rescorer, model.device
         self._word_size = model.config.encoder_config.hidden_size
-        embeddings = model.encoder.get_input_embeddings().weight.detach()
+        embeddings = model.encoder.get_input_embeddings().get_parameter("weight").detach()
         self._spellings = embeddings[:, : model.rescorer.settings.spelling_size]
         self._numbers = {label: number for number, label in enumerate(split.tag_set.labels)}
         views = () if features is None else self._views(features, split.passages)
