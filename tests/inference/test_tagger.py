@@ -59,7 +59,7 @@ def test_the_collator_and_the_tagger_agree_on_mixed_tasks(make_model):
         output = model(**fstag.EpisodeCollator(model.tokenizer, model.config)([episode]))
         output.loss.backward()
         with fstag.Tagger(model, support=support, labels=episode["labels"])._fitted() as (running, fitted):
-            emissions = running.emissions(fitted, [running.splitter.whole("go by KLM")])
+            emissions = running.read(fitted, [running.splitter.whole("go by KLM")]).emissions
         torch.testing.assert_close(emissions, output.logits[0], atol=1e-3, rtol=0)
     assert all(weight.grad.isfinite().all() for weight in model.head.parameters())
 
