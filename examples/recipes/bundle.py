@@ -23,10 +23,10 @@ from fstag.core.bundled import BUNDLED
 from fstag.core.rows import in_domain
 from fstag.encoding.passages import PieceSplitter
 from fstag.inference.engine import Engine
-from fstag.models.config import RescoringSettings
 from fstag.storage.checkpoint import save_compact
 from fstag.storage.updates import UPDATE_NAME, LowRank, read_update
 from fstag.training.job import new_model
+from fstag.training.parts import keep_share
 from recipes import cards, corpora, mixture, shares
 from recipes.distillation import Lessons
 from recipes.fetching import fetch
@@ -36,14 +36,14 @@ MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 NAMES_AND_LAYOUT: dict[str, object] = {"names_alone": True, "tokenization": "text"}
 SCORING: dict[str, object] = {
     "span_choice": "marginals",
-    "rescoring": asdict(RescoringSettings()),
+    "rescoring": asdict(fstag.RescoringSettings()),
     "threshold": 0.2,
     "temperature": 1.3,
     "value_bonus": 3.0,
 }
 # Under the usual doubt, base is right on plain commands far more often than its scores say.
 SURER: dict[str, object] = {
-    "rescoring": asdict(RescoringSettings(temperature=1.04, doubt=0.216)),
+    "rescoring": asdict(fstag.RescoringSettings(temperature=1.04, doubt=0.216)),
     "redaction_threshold": 0.01,
 }
 IN_ENGLISH: dict[str, object] = {"scripts": ["Latin"], "intents": asdict(fstag.IntentSettings())}
@@ -239,11 +239,9 @@ def run_stage(model: fstag.FewShotTaggingModel, stage: Stage, folder: Path, opti
     save_compact(model, averaged(model, start, result.update, stage.share), folder / "update")
 
 
-@torch.no_grad()
 def averaged(model: torch.nn.Module, start: dict[str, torch.Tensor], update: LowRank, share: float) -> LowRank:
     """Move the model back towards `start`. Returns the update that now leads from there to it."""
-    for name, weight in model.named_parameters():
-        weight.lerp_(start[name], 1 - share)
+    keep_share(model, start, share)
     return {layer: (down, share * up) for layer, (down, up) in update.items()}
 
 

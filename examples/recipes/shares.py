@@ -38,16 +38,16 @@ def commands(data: Path) -> Shares:
 
 
 def english(data: Path) -> Shares:
-    return [*_scaled(commands(data), 0.3), *_scaled(_genres(data), 0.33), (written_passages("english"), 0.37)]
+    return _english(data, of_commands=0.3, of_genres=0.33, of_passages=0.37)
 
 
 def short_english(data: Path) -> Shares:
     """Mostly commands, of which a pool holds enough for several shots of each label."""
-    return [*_scaled(commands(data), 0.62), *_scaled(_genres(data), 0.18), (written_passages("english"), 0.2)]
+    return _english(data, of_commands=0.62, of_genres=0.18, of_passages=0.2)
 
 
 def balanced_english(data: Path) -> Shares:
-    return [*_scaled(commands(data), 0.36), *_scaled(_genres(data), 0.36), (written_passages("english"), 0.28)]
+    return _english(data, of_commands=0.36, of_genres=0.36, of_passages=0.28)
 
 
 def world(data: Path) -> Shares:
@@ -68,8 +68,10 @@ def _languages(data: Path) -> Shares:
     return [*public, (written_passages("world"), 0.18)]
 
 
-def _genres(data: Path) -> Shares:
-    return [(converted(data, f"train/{name}"), share) for name, share in GENRES.items()]
+def _english(data: Path, of_commands: float, of_genres: float, of_passages: float) -> Shares:
+    genres = [(converted(data, f"train/{name}"), share) for name, share in GENRES.items()]
+    passages = written_passages("english")
+    return [*_scaled(commands(data), of_commands), *_scaled(genres, of_genres), (passages, of_passages)]
 
 
 def _scaled(shares: Shares, total: float) -> Shares:

@@ -13,7 +13,7 @@ from random import Random
 from typing import NamedTuple
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from fstag.core.errors import InputError, check_count, expect
@@ -33,7 +33,7 @@ from fstag.models.decoders import negative_log_likelihood
 from fstag.models.encoder import Pieces, encode_words
 from fstag.models.tuned import TunedTags
 from fstag.training.optimizer import schedule
-from fstag.training.parts import trained_part
+from fstag.training.parts import keep_share, trained_part
 from fstag.training.processes import has_fast_bf16
 from fstag.training.settings import TrainingSettings
 
@@ -78,7 +78,8 @@ def adapt(tagger: Tagger, seed: int = 0, *, steps: int | None = None, progress: 
         linear = _imitation(tagger, examples, random)
         model = copy.deepcopy(tagger.model)
         _fine_tune(model, linear, _batches(model, splitter, examples, linear.tag_set, random), steps, progress)
-    _average(model.encoder, tagger.model.encoder, min(1.0, max(LEAST_KEPT, len(examples) / ENOUGH_EXAMPLES)))
+    kept = min(1.0, max(LEAST_KEPT, len(examples) / ENOUGH_EXAMPLES))
+    keep_share(model.encoder, tagger.model.encoder.state_dict(), kept)
     _record(model, linear, examples)
     return tagger.with_model(model)
 
@@ -180,12 +181,6 @@ def _loss(model: FewShotTaggingModel, linear: TunedTags, batch: _Batch, in_bf16:
     padded = pad_sequence([emissions[words.start : words.stop] for words in batch.words], batch_first=True)
     tags = pad_sequence([torch.tensor(row, device=model.device) for row in batch.tags], True, padding_value=-1)
     return negative_log_likelihood(padded, tags, tags >= 0, model.transition_scores(len(linear.tag_set))).mean()
-
-
-@torch.no_grad()
-def _average(tuned: nn.Module, original: nn.Module, kept: float) -> None:
-    for weight, start in zip(tuned.parameters(), original.parameters(), strict=True):
-        weight.lerp_(start, 1 - kept)
 
 
 def _record(model: FewShotTaggingModel, linear: TunedTags, examples: Sequence[Example]) -> None:

@@ -1,6 +1,6 @@
 """Training only a part of the encoder: its upper layers, a low-rank update through peft, or both."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -44,6 +44,13 @@ def trained_part(encoder: Any, settings: TrainingSettings) -> Iterator[LowRank]:
     finally:
         for weight, flag in learned.items():
             weight.requires_grad_(flag)
+
+
+@torch.no_grad()
+def keep_share(trained: nn.Module, start: Mapping[str, Tensor], share: float) -> None:
+    """Average the weights with those that training started from, so that this share of their change is left."""
+    for name, weight in trained.named_parameters():
+        weight.lerp_(start[name], 1 - share)
 
 
 @contextmanager
