@@ -25,7 +25,7 @@ def own_cache(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def encoder(tmp_path_factory):
-    return cache(lambda family="bert": build_encoder(family, tmp_path_factory.mktemp(family)))
+    return cache(lambda family="bert", size=32: build_encoder(family, tmp_path_factory.mktemp(family), size))
 
 
 @pytest.fixture(scope="session")

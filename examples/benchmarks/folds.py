@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fstag.core.errors import InputError
+from fstag.core.examples import Example
 from fstag.core.schema import Episode
 from fstag.io.reading import load_episodes
 
@@ -68,6 +69,10 @@ class Fold:
             episodes = self._episodes(self.validation_domain, shots)
             return episodes[: _training_share(episodes)]
         return [episode for domain in self._others[1:] for episode in self._episodes(domain, shots)]
+
+    def source_sentences(self) -> list[Example]:
+        """Each as often as the source episodes hold it."""
+        return [example for episode in self.sources(1) + self.sources(5) for example in episode.support + episode.query]
 
     def check(self, trains: bool) -> None:
         """Say how to get the files, if one that the run needs is missing."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from benchmarks.folds import DOMAINS, OPEN_NER
-from benchmarks.systems import ADAPTED, BUNDLED, DCEN_VARIANTS, MARGINALS, TRAINED_ON_FOLDS
+from benchmarks.systems import ADAPTED, BUNDLED, DCEN_VARIANTS, RESCORED, TRAINED_ON_FOLDS
 
 BERT, MINILM = "google-bert/bert-base-uncased", "sentence-transformers/all-MiniLM-L6-v2"
 EPOCH = 2500  # steps of 4 queries in the 1-shot episodes of five SNIPS domains
@@ -62,18 +62,26 @@ _NER_SYSTEMS = ["SimBERT", "L-TapNet+CDT", "DCEN", "KernelCRF"]
 PLANS = {
     "simbert": Plan("snips", BERT, _SNIPS, ["SimBERT"]),
     "bert": Plan("snips", BERT, _SNIPS, ["DCEN", "KernelCRF"], 600),
-    "bert-marginals": Plan("snips", BERT, _SNIPS, [MARGINALS], 600),
+    "bert-marginals": Plan("snips", BERT, _SNIPS, [RESCORED], 600),
     "bert-long": Plan("snips", BERT, ("We", "Pl", "Cr"), ["KernelCRF"], 1500),
-    "bert-adapt": Plan("snips", BERT, _SNIPS, ["KernelCRF", ADAPTED], 600, episodes=30),
+    "bert-adapt": Plan("snips", BERT, _SNIPS, [RESCORED, ADAPTED], 600, episodes=30),
     "bert-dcen": Plan("snips", BERT, ("We", "Mu"), ["DCEN", *DCEN_VARIANTS], 600, on_validation=True),
-    "bert-pairwise": Plan("snips", BERT, _SNIPS, ["L-TapNet+CDT"], EPOCH, official_batches=True),
-    "bert-ablations": Plan("snips", BERT, ("Pl",), _ABLATIONS, EPOCH, official_batches=True),
+    "bert-pairwise": Plan("snips", BERT, _SNIPS, ["L-TapNet+CDT"], EPOCH // 4, validations=2, official_batches=True),
+    "bert-epoch": Plan("snips", BERT, ("We", "Pl"), ["L-TapNet+CDT"], EPOCH, official_batches=True),
+    "bert-ablations": Plan("snips", BERT, ("Pl",), _ABLATIONS, EPOCH // 4, validations=2, official_batches=True),
     "minilm": Plan(
         "snips", MINILM, ("We", "Pl", "Cr"), TRAINED_ON_FOLDS, 300, rate=1.5e-3, validations=2, official_batches=True
     ),
     "ner-base": Plan("ner", "base", OPEN_NER, [BUNDLED]),
     "ner-open": Plan(
-        "ner", BERT, OPEN_NER, ["L-TapNet+CDT"], OPEN_NER_EPOCH, 200, official_batches=True, open_only=True
+        "ner",
+        BERT,
+        OPEN_NER,
+        ["L-TapNet+CDT"],
+        OPEN_NER_EPOCH // 4,
+        validations=2,
+        official_batches=True,
+        open_only=True,
     ),
     "ner": Plan("ner", BERT, DOMAINS["ner"], _NER_SYSTEMS, 1500, 200),
 }

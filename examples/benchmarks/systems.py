@@ -9,13 +9,13 @@ from typing import Any
 import torch
 
 import fstag
-from benchmarks import baselines
+from benchmarks import baselines, int8, span_choice
 from benchmarks.folds import VALIDATION_EPISODES, Fold
 from benchmarks.scoring import adapting, predictor
-from fstag.core.examples import Example, labels_of
+from fstag.core.examples import labels_of
 from fstag.core.schema import Episode
 from fstag.episodes.sources import EpisodeSource, fingerprint_of
-from fstag.evaluation.reports import Predict, score_episodes
+from fstag.evaluation.reports import Predict
 from fstag.training.job import new_model
 
 _TAPNET = {"label_name_weight": 0, "reference_weight": 1}
@@ -46,7 +46,7 @@ MODELS: dict[str, tuple[str, dict[str, Any]]] = {
     **{f"DCEN, p={share}": ("dcen", {"context_weight": share}) for share in (0, 0.25, 0.75, 1)},
 }
 ADAPTED, BUNDLED = "KernelCRF after adapt", "KernelCRF, trained on other sources"
-MARGINALS = "KernelCRF with text tokenization and marginals"
+RESCORED = "KernelCRF with rescored spans"
 STATIC = ("Bi-LSTM", "WPZ over static vectors")
 TRAINED_ON_FOLDS = (*STATIC, "TransferBERT", *MODELS)
 
@@ -55,14 +55,13 @@ _ALL_WEIGHTS, _OFFICIAL = "DCEN, all weights learning", "DCEN, official batches"
 _PAIRWISE, _FIVE_SHOT = "DCEN, pair-wise", "DCEN, trained at 5-shot"
 DCEN_VARIANTS = (_ALL_WEIGHTS, _OFFICIAL, _PAIRWISE, _FIVE_SHOT)
 MODELS |= {name: ("dcen", {"pairwise": name == _PAIRWISE}) for name in DCEN_VARIANTS}
-MODELS[MARGINALS] = ("kernel", {"tokenization": "text", "span_choice": "marginals", "threshold": 0.3})
-ALL_SYSTEMS = (*TRAINED_ON_FOLDS, *DCEN_VARIANTS, MARGINALS, ADAPTED)
+MODELS[RESCORED] = ("kernel", span_choice.SETTINGS)
+ALL_SYSTEMS = (*TRAINED_ON_FOLDS, *DCEN_VARIANTS, RESCORED, ADAPTED)
 
 # Systems that differ from another only after training, and take its weights.
-_WEIGHTS_OF = {"L-TapNet+Rule": "L-TapNet", ADAPTED: "KernelCRF"}
+_WEIGHTS_OF = {"L-TapNet+Rule": "L-TapNet", ADAPTED: RESCORED}
 _OFFICIAL_QUERIES = {1: 4, 5: 2}  # in a batch, by shot count
 _FRESH_QUERIES, _VALIDATION_QUERIES = 12, 8
-_THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5)
 
 
 @dataclass(frozen=True)
@@ -71,6 +70,7 @@ class Budget:
 
     encoder: str
     training: fstag.TrainingSettings
+    in_int8: bool
     official_batches: bool
     glove: Path | None
     runs: Path
@@ -113,13 +113,17 @@ def prepare(system: str, fold: Fold, budget: Budget) -> Prepared:
         return Prepared(lambda _: static, {"steps": training.steps})
     if system == BUNDLED:
         bundled = fstag.KernelCRFForFewShotTagging.from_pretrained(fstag.pretrained(budget.encoder))
+        if budget.in_int8:
+            int8.use_in(bundled.encoder)
         return Prepared(partial(predictor, bundled, precision), {"steps": 0})
     kind, settings = MODELS.get(_WEIGHTS_OF.get(system, system), ("proto", {}))
     model = new_model(kind, budget.encoder, settings, training.seed)
+    if budget.in_int8:
+        int8.use_in(model.encoder)
     if system == "SimBERT":
         return Prepared(partial(predictor, model, precision), {"steps": 0})
     if system == "TransferBERT":
-        source, labels = _batches(fold, budget.official_batches), labels_of(_source_sentences(fold))
+        source, labels = _batches(fold, budget.official_batches), labels_of(fold.source_sentences())
         transfer = baselines.transfer_bert(model, source, labels, _validation(fold), training)
         return Prepared(lambda _: transfer, {"steps": training.steps})
     return _trained(system, model, fold, _own_budget(system, budget))
@@ -142,36 +146,24 @@ def _trained(system: str, model: fstag.FewShotTaggingModel, fold: Fold, budget: 
     source = _batches(fold, budget.official_batches or model.config.pairwise, shots)
     validation = _validation(fold, shots)
     name = f"{Path(budget.encoder).name} {fold.domain} {owner} {fingerprint_of(training, source.fingerprint)}"
-    folder = budget.runs / name.replace(" ", "_")
+    folder = budget.runs / (name + " int8" * budget.in_int8).replace(" ", "_")
     result = fstag.train(model, source, folder, training, validation)
     facts = {"steps": training.steps, "validation": [[step, round(100 * f1, 1)] for step, f1 in result.curve]}
+    if owner == RESCORED:
+        span_choice.fit_rescorer_on_sources(model.eval(), fold)
+        facts["threshold"] = span_choice.choose_threshold(model, validation, training.mixed_precision)
+    else:
+        model.config.update(MODELS[system][1])
     if system == ADAPTED:
         return Prepared(lambda _: adapting(model, training.mixed_precision), facts)
-    model.config.update(MODELS[system][1])
-    if model.config.span_choice == "marginals":
-        facts["threshold"] = _choose_threshold(model, validation, training.mixed_precision)
     spent = None if owner in _WEIGHTS_OF.values() else folder
     return Prepared(partial(predictor, model, training.mixed_precision), facts, spent)
-
-
-def _choose_threshold(model: fstag.FewShotTaggingModel, validation: list[Episode], precision: str) -> float:
-    """Decoding by marginals returns unlikely spans too. Sets the threshold that is best on the validation domain."""
-    predict, scores = predictor(model, precision, validation), {}
-    for threshold in _THRESHOLDS:
-        model.config.threshold = threshold
-        scores[threshold] = score_episodes(predict, validation).f1
-    model.config.threshold = max(scores, key=scores.__getitem__)
-    return model.config.threshold
-
-
-def _source_sentences(fold: Fold) -> list[Example]:
-    return [example for episode in fold.sources(1) + fold.sources(5) for example in episode.support + episode.query]
 
 
 def _batches(fold: Fold, official: bool, shots: int = 1) -> EpisodeSource:
     if official:
         return fstag.FixedEpisodes(fold.sources(shots), _OFFICIAL_QUERIES[shots])
-    return fstag.FreshEpisodes(_source_sentences(fold), (1, 1, 2, 5), _FRESH_QUERIES)
+    return fstag.FreshEpisodes(fold.source_sentences(), (1, 1, 2, 5), _FRESH_QUERIES)
 
 
 def _validation(fold: Fold, shots: int = 1) -> list[Episode]:

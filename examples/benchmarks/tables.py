@@ -11,7 +11,7 @@ from benchmarks.folds import DOMAIN_NAMES, DOMAINS
 from benchmarks.papers import RESULTS, Row, read_rows
 from benchmarks.plans import BERT, PLANS
 from benchmarks.published import ABLATIONS, BIGRAM_KINDS, BIGRAMS, published
-from benchmarks.systems import ALL_SYSTEMS, BUNDLED, DCEN_VARIANTS, MARGINALS
+from benchmarks.systems import ALL_SYSTEMS, BUNDLED, DCEN_VARIANTS, RESCORED
 
 MANUAL_PAGE = Path(__file__).parents[2] / "docs" / "papers.md"
 RESULTS_PAGE = Path(__file__).with_name("RESULTS.md")
@@ -27,7 +27,7 @@ _MAIN_COLUMNS = {
         ("L-TapNet+CDT", "bert-pairwise", "L-TapNet+CDT"),
         ("DCEN", "bert", "DCEN"),
         ("KernelCRF", "bert", "KernelCRF"),
-        ("KernelCRF, marginals", "bert-marginals", MARGINALS),
+        ("KernelCRF, rescored", "bert-marginals", RESCORED),
     ],
     "ner": [
         ("`base`, trained on other sources", "ner-base", BUNDLED),

@@ -4,7 +4,7 @@ from itertools import product
 import pytest
 import torch
 import yaml
-from benchmarks import papers, published, scoring, systems, tables
+from benchmarks import int8, papers, published, scoring, span_choice, systems, tables
 from benchmarks.accuracy import calibration_error
 from benchmarks.folds import DOMAINS, OPEN_NER, Fold
 
@@ -142,7 +142,7 @@ def test_marginals_take_the_threshold_that_is_best_on_validation(run_plan, train
         assert {episode.domain for episode in episodes} == {"Mu"}
         return type("Report", (), {"f1": -abs(trainings[0][0].config.threshold - 0.2)})
 
-    monkeypatch.setattr(systems, "score_episodes", scripted)
+    monkeypatch.setattr(span_choice, "score_episodes", scripted)
     (row,) = run_plan("bert-marginals", "--domains", "We", "--shots", 1)
     config = trainings[0][0].config
     assert (row["threshold"], config.threshold, config.span_choice, config.tokenization) == (
@@ -151,6 +151,40 @@ def test_marginals_take_the_threshold_that_is_best_on_validation(run_plan, train
         "marginals",
         "text",
     )
+
+
+def test_the_rescorer_learns_from_the_source_domains_and_adapt_starts_from_it(run_plan, monkeypatch):
+    fit, adapt, domains, adapted = span_choice.fit_rescorer, fstag.adapt, set(), []
+
+    def watched(model, episodes, pools):
+        domains.update(episode.domain for number in range(40) for episode in episodes.batch(number, 0))
+        fit(model, episodes, 2)
+
+    monkeypatch.setattr(span_choice, "fit_rescorer", watched)
+    monkeypatch.setattr(fstag, "adapt", lambda tagger, **_: adapted.append(tagger.model) or adapt(tagger, steps=1))
+    before, after = run_plan("bert-adapt", "--domains", "We", "--shots", 1)
+    assert domains == {"Pl", "Bo", "Se", "Re", "Cr"}
+    assert adapted[0].rescorer.output_weights.any()
+    assert adapted[0].config.threshold == before["threshold"] == after["threshold"]
+
+
+def test_int8_trains_and_scores_in_8_bits_and_keeps_its_rows_and_runs_apart(run_plan, encoder, trainings, tmp_path):
+    try:
+        int8.check_available(papers.DEVICE)
+    except fstag.InputError as error:
+        pytest.skip(str(error))
+    arguments = ["--systems", "DCEN", "--domains", "We", "--shots", 1, "--encoder", encoder(size=128), "--keep"]
+    for precision in ("no", "int8"):
+        rows = run_plan("bert", *arguments, "--precision", precision)
+    assert [row["plan"].split()[-1] for row in rows] == ["fp32", "int8"]
+    in_int8 = [any(isinstance(part, int8.Int8Linear) for part in model.modules()) for model, *_ in trainings]
+    assert in_int8 == [False, True] and len(list(tmp_path.glob("*/config.json"))) == 2
+
+
+def test_int8_is_refused_without_a_compiler(run_plan, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(SystemExit, match="^error: int8 .* C compiler"):
+        run_plan("simbert", "--precision", "int8")
 
 
 def test_ner_without_news_and_mixed_trains_on_the_other_domain_and_says_so(run_plan, trainings):
