@@ -1,162 +1,138 @@
-/* Matrix products in 8 bits for AVX2. int8.py builds this file and lays out the weights.
+/* Matrix products in 8 bits for AVX-512 VNNI. int8.py builds this file.
  *
- * Both factors are cut into blocks along the summed axis. Each block is rotated, which keeps its dot products and spreads
- * BERT's few huge features over all values, and is then rounded to integers. Blocks are kept so short that the dot product
- * of two always fits 16 bits. That halves the instructions of the usual 8-bit product, which sums in 32 bits.
+ * Both factors are rotated along the summed axis, which keeps their dot products and spreads BERT's few huge features over
+ * many values. Each row is then rounded to integers by a scale of its own, so no row's result depends on the others.
  */
 #include <float.h>
 #include <immintrin.h>
 #include <math.h>
 #include <stdint.h>
-#include <string.h>
 
 enum {
-    BLOCK = 128,
-    PAIRS = BLOCK / 2, /* one instruction multiplies two neighbouring values and adds them */
-    LENGTH = 175,      /* of a block; rounding adds at most 5.7, and 181 * 181 < 2^15 */
-    LARGEST = 90,      /* of a value; inputs are shifted by it to be unsigned, and 2 * 180 * 90 < 2^15 */
-    LANES = 8,
-    NEIGHBOURS = 0xB1, /* two ways to swap lanes */
+    BLOCK = 256, /* values rotated together */
+    LANES = 16,
+    QUAD = 4, /* one instruction multiplies four neighbouring values and adds them */
+    LARGEST = 127,
+    SHIFT = 128,       /* that instruction takes one factor unsigned */
+    NEIGHBOURS = 0xB1, /* two ways to swap values, or groups of four */
     TWO_APART = 0x4E,
-    TILE_ROWS = 6, /* a tile's sums fill 12 of the 16 registers */
-    TILE_COLUMNS = 32,
-    TILES = 16, /* rounded at a time, to stay in the second-level cache */
+    TILE_ROWS = 6, /* a tile's sums fill 24 of the 32 registers */
+    TILE_VECTORS = 4,
+    TILE_COLUMNS = TILE_VECTORS * LANES,
+    CACHE_LINE = 64,
+    ROUNDED_BYTES = 400000, /* of the inputs at a time, to stay in the second-level cache */
 };
 
+/* The weights of one tile's columns. */
 typedef struct {
-    uint32_t pairs[TILE_ROWS][PAIRS]; /* each pair twice, because 32 bits are cheaper to broadcast than 16 */
-    float scales[TILE_ROWS];
-} Inputs;
-
-typedef struct {
-    int8_t pairs[PAIRS][TILE_COLUMNS][2];
-    int16_t unshift[TILE_COLUMNS];
     float scales[TILE_COLUMNS];
-} Weights;
+    int32_t unshift[TILE_COLUMNS];
+    int8_t quads[][TILE_COLUMNS][QUAD];
+} Panel;
+
+static inline long panel_bytes(long depth) { return sizeof(Panel) + depth * TILE_COLUMNS; }
+
+/* The lanes in `upper` get the difference of a pair, and the others its sum. */
+static inline __m512 butterfly(__m512 own, __m512 swapped, __mmask16 upper) {
+    return _mm512_mask_sub_ps(swapped + own, upper, swapped, own);
+}
 
 /* A Walsh-Hadamard transform after a change of signs. It lengthens the block by the root of BLOCK. */
-static inline void rotate(const float *block, const float *signs, __m256 *rotated) {
+static inline void rotate(const float *block, const float *signs, __m512 *rotated) {
+#pragma GCC unroll 16
     for (int i = 0; i < BLOCK / LANES; i++) {
-        __m256 v = _mm256_loadu_ps(block + i * LANES) * _mm256_loadu_ps(signs + i * LANES);
-        v = _mm256_permute_ps(v, NEIGHBOURS) + v * (__m256){1, -1, 1, -1, 1, -1, 1, -1};
-        v = _mm256_permute_ps(v, TWO_APART) + v * (__m256){1, 1, -1, -1, 1, 1, -1, -1};
-        rotated[i] = _mm256_permute2f128_ps(v, v, 1) + v * (__m256){1, 1, 1, 1, -1, -1, -1, -1};
+        __m512 v = _mm512_loadu_ps(block + i * LANES) * _mm512_loadu_ps(signs + i * LANES);
+        v = butterfly(v, _mm512_permute_ps(v, NEIGHBOURS), 0xAAAA);
+        v = butterfly(v, _mm512_permute_ps(v, TWO_APART), 0xCCCC);
+        v = butterfly(v, _mm512_shuffle_f32x4(v, v, NEIGHBOURS), 0xF0F0);
+        rotated[i] = butterfly(v, _mm512_shuffle_f32x4(v, v, TWO_APART), 0xFF00);
     }
 #pragma GCC unroll 4
     for (int stride = 1; stride < BLOCK / LANES; stride *= 2)
 #pragma GCC unroll 16
         for (int i = 0; i < BLOCK / LANES; i++)
             if (!(i & stride)) {
-                __m256 low = rotated[i], high = rotated[i + stride];
+                __m512 low = rotated[i], high = rotated[i + stride];
                 rotated[i] = low + high;
                 rotated[i + stride] = low - high;
             }
 }
 
 /* Returns what one unit of `rounded` is worth. */
-static inline float round_block(const float *block, const float *signs, int32_t *rounded) {
-    __m256 rotated[BLOCK / LANES], squares = {0}, peaks = {0};
-    rotate(block, signs, rotated);
-    for (int i = 0; i < BLOCK / LANES; i++) {
-        squares += rotated[i] * rotated[i];
-        peaks = _mm256_max_ps(peaks, rotated[i] * rotated[i]);
+static float round_row(const float *row, long depth, const float *signs, int shift, void *rounded) {
+    __m512 rotated[depth / LANES], peaks = {0};
+    for (long first = 0; first < depth; first += BLOCK) rotate(row + first, signs, rotated + first / LANES);
+    for (long i = 0; i < depth / LANES; i++) peaks = _mm512_max_ps(peaks, _mm512_abs_ps(rotated[i]));
+    float unit = _mm512_reduce_max_ps(peaks) / LARGEST + FLT_MIN, inverse = 1 / unit;
+    for (long i = 0; i < depth / LANES; i++) {
+        __m512i whole = _mm512_add_epi32(_mm512_cvtps_epi32(rotated[i] * inverse), _mm512_set1_epi32(shift));
+        _mm_storeu_si128((__m128i *)rounded + i, _mm512_cvtepi32_epi8(whole));
     }
-    squares += _mm256_permute_ps(squares, NEIGHBOURS);
-    squares += _mm256_permute_ps(squares, TWO_APART);
-    squares += _mm256_permute2f128_ps(squares, squares, 1);
-    __m256 least = _mm256_max_ps(squares * (1.0f / LENGTH / LENGTH), peaks * (1.0f / LARGEST / LARGEST));
-    least = _mm256_max_ps(least, _mm256_permute_ps(least, NEIGHBOURS));
-    least = _mm256_max_ps(least, _mm256_permute_ps(least, TWO_APART));
-    least = _mm256_max_ps(least, _mm256_permute2f128_ps(least, least, 1));
-    float unit = sqrtf(least[0] + FLT_MIN), inverse = 1 / unit;
-    for (int i = 0; i < BLOCK / LANES; i++)
-        _mm256_storeu_si256((__m256i *)rounded + i, _mm256_cvtps_epi32(rotated[i] * inverse));
-    return unit * (1 / sqrtf(BLOCK));
+    return unit / sqrtf(BLOCK);
 }
 
-static inline void round_inputs(const float *block, const float *signs, Inputs *inputs, int row) {
-    int32_t rounded[BLOCK];
-    inputs->scales[row] = round_block(block, signs, rounded);
-    for (int pair = 0; pair < PAIRS; pair++) {
-        uint32_t both = (uint32_t)(rounded[pair] + LARGEST) | (uint32_t)(rounded[pair + PAIRS] + LARGEST) << 8;
-        inputs->pairs[row][pair] = both | both << 16;
-    }
-}
-
-/* Sums may wrap around on the way. Only the last must fit. */
-static inline void add_tile(const Inputs *inputs, const Weights *weights, __m256 (*totals)[TILE_COLUMNS / LANES]) {
-    __m256i sums[TILE_ROWS][2];
+static inline void sum_tile(const int32_t *inputs, long quads, const Panel *panel, const char *wanted_next,
+                            __m512i sums[TILE_ROWS][TILE_VECTORS]) {
     for (int row = 0; row < TILE_ROWS; row++)
-        for (int half = 0; half < 2; half++) sums[row][half] = _mm256_loadu_si256((__m256i *)weights->unshift + half);
-#pragma GCC unroll 4
-    for (int pair = 0; pair < PAIRS; pair++) {
-        __m256i left = _mm256_loadu_si256((__m256i *)weights->pairs[pair]);
-        __m256i right = _mm256_loadu_si256((__m256i *)weights->pairs[pair] + 1);
+        for (int part = 0; part < TILE_VECTORS; part++) sums[row][part] = _mm512_loadu_si512(panel->unshift + part * LANES);
+    for (long quad = 0; quad < quads; quad++) {
+        __m512i weights[TILE_VECTORS];
+        _mm_prefetch(wanted_next + quad * CACHE_LINE / QUAD, _MM_HINT_T1);
+        for (int part = 0; part < TILE_VECTORS; part++) weights[part] = _mm512_loadu_si512(panel->quads[quad][part * LANES]);
 #pragma GCC unroll 6
         for (int row = 0; row < TILE_ROWS; row++) {
-            __m256i values = _mm256_set1_epi32(inputs->pairs[row][pair]), product;
-            /* Left to itself, the compiler reorders the products and runs out of registers. */
-            __asm__("vpmaddubsw %4, %3, %2; vpmaddubsw %5, %3, %3; vpaddw %2, %0, %0; vpaddw %3, %1, %1"
-                    : "+x"(sums[row][0]), "+x"(sums[row][1]), "=&x"(product), "+x"(values)
-                    : "x"(left), "x"(right));
+            __m512i values = _mm512_set1_epi32(inputs[row * quads + quad]);
+            /* With the intrinsic, the compiler copies each sum to another register and back. */
+            for (int part = 0; part < TILE_VECTORS; part++)
+                __asm__("vpdpbusd %2, %1, %0" : "+v"(sums[row][part]) : "v"(values), "v"(weights[part]));
         }
     }
-#pragma GCC unroll 6
-    for (int row = 0; row < TILE_ROWS; row++)
-#pragma GCC unroll 4
-        for (int part = 0; part < TILE_COLUMNS / LANES; part++) {
-            __m256i both = sums[row][part / 2];
-            __m256i sum = _mm256_srai_epi32(part % 2 ? both : _mm256_slli_epi32(both, 16), 16);
-            __m256 scale = _mm256_loadu_ps(weights->scales + part * LANES) * inputs->scales[row];
-            totals[row][part] += _mm256_cvtepi32_ps(sum) * scale;
-        }
 }
 
-long packed_bytes(long columns, long depth) { return columns / TILE_COLUMNS * (depth / BLOCK) * sizeof(Weights); }
+long packed_bytes(long columns, long depth) { return columns / TILE_COLUMNS * panel_bytes(depth); }
 
 /* `matrix` is (columns, depth), as in a linear layer. */
-void pack(const float *matrix, long columns, long depth, const float *signs, Weights *packed) {
-    long blocks = depth / BLOCK;
-    for (long column = 0; column < columns; column++)
-        for (long block = 0; block < blocks; block++) {
-            Weights *weights = packed + column / TILE_COLUMNS * blocks + block;
-            int32_t rounded[BLOCK], sum = 0, own = column % TILE_COLUMNS;
-            /* Columns LANES apart share 32 bits of a register, so that two shifts part their sums. */
-            int place = own / (2 * LANES) * 2 * LANES + own % LANES * 2 + own / LANES % 2;
-            weights->scales[own] = round_block(matrix + column * depth + block * BLOCK, signs, rounded);
-            for (int i = 0; i < BLOCK; i++) {
-                weights->pairs[i % PAIRS][place][i / PAIRS] = rounded[i];
-                sum += rounded[i];
-            }
-            weights->unshift[place] = -LARGEST * sum;
+void pack(const float *matrix, long columns, long depth, const float *signs, char *packed) {
+    for (long column = 0; column < columns; column++) {
+        Panel *panel = (Panel *)(packed + column / TILE_COLUMNS * panel_bytes(depth));
+        int8_t rounded[depth];
+        int32_t own = column % TILE_COLUMNS, sum = 0;
+        panel->scales[own] = round_row(matrix + column * depth, depth, signs, 0, rounded);
+        for (long i = 0; i < depth; i++) {
+            panel->quads[i / QUAD][own][i % QUAD] = rounded[i];
+            sum += rounded[i];
         }
+        panel->unshift[own] = -SHIFT * sum;
+    }
 }
 
 /* out (rows, columns) = x (rows, depth) times the transpose of the packed matrix, plus bias. */
-void multiply(const float *x, long rows, long columns, long depth, const float *signs, const Weights *packed,
+void multiply(const float *x, long rows, long columns, long depth, const float *signs, const char *packed,
               const float *bias, float *out) {
-    long blocks = depth / BLOCK;
-    Inputs inputs[blocks][TILES];
-    __m256 totals[TILES * TILE_ROWS][TILE_COLUMNS / LANES];
-    for (long first = 0; first < rows; first += TILES * TILE_ROWS) {
-        int count = rows - first < TILES * TILE_ROWS ? rows - first : TILES * TILE_ROWS;
-        int tiles = (count + TILE_ROWS - 1) / TILE_ROWS;
-        for (int row = 0; row < tiles * TILE_ROWS; row++) {
-            const float *values = x + (first + (row < count ? row : 0)) * depth; /* the first row fills the last tile */
-            for (long block = 0; block < blocks; block++)
-                round_inputs(values + block * BLOCK, signs, &inputs[block][row / TILE_ROWS], row % TILE_ROWS);
-        }
-        const Weights *weights = packed;
+    long quads = depth / QUAD, most = (ROUNDED_BYTES / depth / TILE_ROWS + 1) * TILE_ROWS;
+    int32_t inputs[most][quads];
+    float scales[most];
+    for (long first = 0; first < rows; first += most) {
+        long count = rows - first < most ? rows - first : most;
+        for (long row = 0; row < count || row % TILE_ROWS; row++) /* the first row fills the last tile */
+            scales[row] = round_row(x + (first + (row < count ? row : 0)) * depth, depth, signs, SHIFT, inputs[row]);
         for (long column = 0; column < columns; column += TILE_COLUMNS) {
-            for (int row = 0; row < tiles * TILE_ROWS; row++) memcpy(totals[row], bias + column, sizeof totals[row]);
-            for (long block = 0; block < blocks; block++, weights++)
-                for (int tile = 0; tile < tiles; tile++) {
-                    for (unsigned ahead = tile * 64; ahead < sizeof(Weights); ahead += tiles * 64)
-                        __builtin_prefetch((const char *)(weights + 1) + ahead);
-                    add_tile(&inputs[block][tile], weights, totals + tile * TILE_ROWS);
-                }
-            for (int row = 0; row < count; row++)
-                memcpy(out + (first + row) * columns + column, totals[row], sizeof totals[row]);
+            const char *start = packed + column / TILE_COLUMNS * panel_bytes(depth);
+            const Panel *panel = (const Panel *)start;
+            for (long top = 0; top < count; top += TILE_ROWS) {
+                /* Each tile fetches a part of the next panel. */
+                long fetched = top / TILE_ROWS * quads * CACHE_LINE / QUAD % panel_bytes(depth);
+                __m512i sums[TILE_ROWS][TILE_VECTORS];
+                sum_tile(inputs[top], quads, panel, start + panel_bytes(depth) + fetched, sums);
+#pragma GCC unroll 6
+                for (int row = 0; row < TILE_ROWS; row++)
+                    for (int part = 0; part < TILE_VECTORS && top + row < count; part++) {
+                        long own = column + part * LANES;
+                        __m512 scale = _mm512_loadu_ps(panel->scales + part * LANES) * scales[top + row];
+                        __m512 value = _mm512_cvtepi32_ps(sums[row][part]) * scale + _mm512_loadu_ps(bias + own);
+                        _mm512_storeu_ps(out + (first + top + row) * columns + own, value);
+                    }
+            }
         }
     }
 }

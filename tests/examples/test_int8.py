@@ -13,8 +13,8 @@ try:
 except fstag.InputError as error:
     pytest.skip(str(error), allow_module_level=True)
 
-# Rounding two factors to about 15 units each leaves 2.6% of noise.
-NOISE = 0.04
+# Rounding two factors to about 37 units each leaves 1.1% of noise.
+NOISE = 0.02
 
 
 def layers(depth, columns, bias=True):
@@ -30,8 +30,8 @@ def error(found, wanted):
     return float((found - wanted).norm() / wanted.norm())
 
 
-@pytest.mark.parametrize("rows", [(1,), (5,), (6,), (97,), (3, 70)])
-@pytest.mark.parametrize("depth, columns, bias", [(128, 128, True), (384, 256, False), (3072, 768, True)])
+@pytest.mark.parametrize("rows", [(1,), (5,), (6,), (133,), (3, 530)])
+@pytest.mark.parametrize("depth, columns, bias", [(256, 256, True), (768, 512, False), (3072, 768, True)])
 def test_outputs_and_gradients_are_those_of_fp32_with_a_little_noise(rows, depth, columns, bias):
     exact, rounded = layers(depth, columns, bias)
     inputs, gradient = torch.randn(*rows, depth, requires_grad=True), torch.randn(*rows, columns)
@@ -40,31 +40,30 @@ def test_outputs_and_gradients_are_those_of_fp32_with_a_little_noise(rows, depth
     assert 0 < error(*(torch.autograd.grad(each, inputs, gradient)[0] for each in outputs)) < NOISE
 
 
-def test_no_sum_overflows_where_inputs_and_weights_are_alike():
+def test_spikes_and_extreme_sizes_are_rounded_as_well_as_other_rows():
     hadamard = torch.ones(1, 1)
-    while len(hadamard) < 128:
+    while len(hadamard) < 256:
         hadamard = torch.kron(torch.tensor([[1.0, 1], [1, -1]]), hadamard)
-    # After the rotation, these are dense, one spike, and the two spikes that one instruction adds up.
-    spikes = hadamard * int8._SIGNS
-    exact, rounded = layers(128, 128, bias=False)
-    for vectors in (torch.randn(128, 128), torch.eye(128), spikes, spikes + spikes.roll(64, 0)):
+    exact, rounded = layers(256, 256, bias=False)
+    # After the rotation, the second are all at the largest value, and the third are one spike.
+    for vectors in (torch.randn(256, 256), torch.eye(256), hadamard * int8._SIGNS):
         for layer in (exact, rounded):
             layer.weight.copy_(vectors)
         for inputs in (vectors, -1e6 * vectors, 1e-9 * vectors):
             wanted = exact(inputs)
-            assert (rounded(inputs) - wanted).abs().max() < 2 * NOISE * wanted.abs().max()
+            assert (rounded(inputs) - wanted).abs().max() < NOISE * wanted.abs().max()
 
 
 def test_a_row_does_not_depend_on_its_batch_and_zeros_give_the_bias():
-    _, rounded = layers(256, 128)
+    _, rounded = layers(256, 256)
     inputs = torch.randn(200, 256) * torch.logspace(-3, 3, 200)[:, None]
     assert torch.equal(rounded(inputs), torch.cat([rounded(row[None]) for row in inputs]))
-    assert torch.equal(rounded(torch.zeros(256)), rounded.bias) and rounded(inputs[:0]).shape == (0, 128)
+    assert torch.equal(rounded(torch.zeros(256)), rounded.bias) and rounded(inputs[:0]).shape == (0, 256)
 
 
 def test_a_layer_that_learns_or_has_an_odd_size_stays_in_fp32():
-    for depth, learning in ((128, "weight"), (128, "bias"), (100, None)):
-        exact, rounded = layers(depth, 128)
+    for depth, learning in ((256, "weight"), (256, "bias"), (100, None)):
+        exact, rounded = layers(depth, 256)
         if learning:
             getattr(rounded, learning).requires_grad_()
         inputs = torch.randn(4, depth)
@@ -72,7 +71,7 @@ def test_a_layer_that_learns_or_has_an_odd_size_stays_in_fp32():
 
 
 def test_a_merged_update_is_used(encoder):
-    model = fstag.DCENForFewShotTagging.from_encoder_pretrained(encoder(size=128)).encoder.eval()
+    model = fstag.DCENForFewShotTagging.from_encoder_pretrained(encoder(size=256)).encoder.eval()
     int8.use_in(model)
     ids = torch.arange(5, 25)[None]
     with torch.no_grad():
