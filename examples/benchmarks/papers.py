@@ -84,7 +84,7 @@ def chosen_plan(options: argparse.Namespace) -> Plan:
 
 
 def training_of(plan: Plan, precision: str, seed: int) -> fstag.TrainingSettings:
-    """The papers' schedule or, to fit a CPU, a low-rank update to the upper half of the encoder."""
+    """The papers' schedule or, to fit a CPU, a low-rank update to the encoder."""
     steps, mixed = max(1, plan.steps), "no" if precision == "int8" else precision
     shared = fstag.TrainingSettings(
         steps=steps, validate_every=-(-steps // plan.validations), mixed_precision=mixed, seed=seed
@@ -93,8 +93,11 @@ def training_of(plan: Plan, precision: str, seed: int) -> fstag.TrainingSettings
         return shared
     if plan.full:
         return replace(with_all_weights(shared), scalar_rate=1e-3, frozen_steps=steps // 3)
+    update = replace(shared, low_rank=16, encoder_rate=plan.rate, head_rate=plan.head_rate or shared.head_rate)
+    if plan.all_layers:
+        return update
     half = AutoConfig.from_pretrained(plan.encoder).num_hidden_layers // 2
-    return replace(shared, low_rank=16, frozen_layers=half, encoder_rate=plan.rate, dropout=False)
+    return replace(update, frozen_layers=half, dropout=False)
 
 
 def title_of(plan: Plan, precision: str) -> str:

@@ -18,6 +18,7 @@ from fstag.episodes.sources import EpisodeSource, fingerprint_of
 from fstag.evaluation.reports import Predict
 from fstag.training.job import new_model
 
+PAPERS_RATE = 1e-5
 _TAPNET = {"label_name_weight": 0, "reference_weight": 1}
 _ALONE = {"pairwise": False}
 # Name: (model, settings).
@@ -50,10 +51,11 @@ RESCORED = "KernelCRF with rescored spans"
 STATIC = ("Bi-LSTM", "WPZ over static vectors")
 TRAINED_ON_FOLDS = (*STATIC, "TransferBERT", *MODELS)
 
-# What DCEN's paper has, or may have, and the short schedule leaves out.
+# What DCEN's paper has, or may have, and the short schedule leaves out; and what the head's rate does.
 _ALL_WEIGHTS, _OFFICIAL = "DCEN, all weights learning", "DCEN, official batches"
 _PAIRWISE, _FIVE_SHOT = "DCEN, pair-wise", "DCEN, trained at 5-shot"
-DCEN_VARIANTS = (_ALL_WEIGHTS, _OFFICIAL, _PAIRWISE, _FIVE_SHOT)
+_FAST_HEAD = "DCEN, head at the trainer's default rate"
+DCEN_VARIANTS = (_ALL_WEIGHTS, _OFFICIAL, _PAIRWISE, _FIVE_SHOT, _FAST_HEAD)
 MODELS |= {name: ("dcen", {"pairwise": name == _PAIRWISE}) for name in DCEN_VARIANTS}
 MODELS[RESCORED] = ("kernel", span_choice.SETTINGS)
 ALL_SYSTEMS = (*TRAINED_ON_FOLDS, *DCEN_VARIANTS, RESCORED, ADAPTED)
@@ -96,8 +98,8 @@ def shots_of(system: str) -> tuple[int, ...]:
 
 
 def with_all_weights(training: fstag.TrainingSettings) -> fstag.TrainingSettings:
-    """The whole encoder learns at the papers' rate."""
-    return replace(training, low_rank=0, frozen_layers=0, encoder_rate=1e-5, dropout=True)
+    """The whole encoder and the head learn at the papers' rate."""
+    return replace(training, low_rank=0, frozen_layers=0, encoder_rate=PAPERS_RATE, head_rate=PAPERS_RATE, dropout=True)
 
 
 def prepare(system: str, fold: Fold, budget: Budget) -> Prepared:
@@ -134,6 +136,8 @@ def _own_budget(system: str, budget: Budget) -> Budget:
     training = budget.training
     if system == _ALL_WEIGHTS:
         return replace(budget, training=with_all_weights(training))
+    if system == _FAST_HEAD:
+        return replace(budget, training=replace(training, head_rate=fstag.TrainingSettings().head_rate))
     if system in DCEN_VARIANTS and not budget.official_batches:
         times = _FRESH_QUERIES // _OFFICIAL_QUERIES[shots_of(system)[0]]
         longer = replace(training, steps=times * training.steps, validate_every=times * training.validate_every)

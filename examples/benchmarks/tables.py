@@ -25,9 +25,8 @@ _MAIN_COLUMNS = {
     "snips": [
         ("SimBERT", "simbert", "SimBERT"),
         ("L-TapNet+CDT", "bert-pairwise", "L-TapNet+CDT"),
-        ("DCEN", "bert", "DCEN"),
-        ("KernelCRF", "bert", "KernelCRF"),
-        ("KernelCRF, rescored", "bert-marginals", RESCORED),
+        ("DCEN", "bert-deep", "DCEN"),
+        ("KernelCRF", "bert-marginals", RESCORED),
     ],
     "ner": [
         ("`base`, trained on other sources", "ner-base", BUNDLED),

@@ -1,5 +1,6 @@
 import json
-from itertools import product
+from dataclasses import replace
+from itertools import combinations, product
 
 import pytest
 import torch
@@ -82,12 +83,13 @@ def test_the_full_schedule_trains_every_weight_and_keeps_its_rows_apart(data, en
     train, used = fstag.train, []
     monkeypatch.setattr(fstag, "train", lambda *arguments: used.append(arguments[3]) or train(*arguments))
     arguments = ["bert", "--data", data, "--encoder", encoder(), "--systems", "KernelCRF", "--domains", "We"]
-    arguments += ["--steps", 3, "--shots", 1, "--results", tmp_path / "results.json", "--runs", tmp_path]
+    arguments += ["--steps", 3, "--shots", 1, "--results", tmp_path / "results.json", "--runs", tmp_path, "--keep"]
     for more in ([], ["--full"]):
         papers.main(list(map(str, arguments + more)))
     assert len({row["plan"] for row in papers.read_rows(tmp_path / "results.json")}) == 2
     assert len(list(tmp_path.glob("*/config.json"))) == 2
-    assert [(each.low_rank, each.frozen_layers, each.encoder_rate) for each in used] == [(16, 1, 1e-3), (0, 0, 1e-5)]
+    rates = [(each.low_rank, each.frozen_layers, each.encoder_rate, each.head_rate) for each in used]
+    assert rates == [(16, 1, 1e-3, 1e-3), (0, 0, 1e-5, 1e-5)]
 
 
 @pytest.fixture
@@ -116,11 +118,23 @@ def test_plans_that_differ_only_in_their_batches_share_no_row(run_plan):
     assert len({row["plan"] for row in rows}) == 2
 
 
+def test_a_title_tells_any_two_schedules_apart(encoder):
+    def training(plan):
+        return papers.training_of(replace(plan, encoder=str(encoder())), "no", seed=0)
+
+    first = papers.PLANS["bert"]
+    plans = [*papers.PLANS.values(), replace(first, head_rate=1e-4), replace(first, all_layers=True)]
+    for one, other in combinations(plans, 2):
+        assert one.schedule != other.schedule or training(one) == training(other)
+    deep = training(papers.PLANS["bert-deep"])
+    assert (deep.frozen_layers, deep.dropout, deep.low_rank, deep.encoder_rate) == (0, True, 16, 3e-4)
+
+
 def test_dcens_variants_are_compared_without_the_test_domain(run_plan, trainings, monkeypatch):
     monkeypatch.setattr(Fold, "test", lambda *arguments: pytest.fail("the test domain was read"))
     rows = run_plan("bert-dcen", "--domains", "We")
     assert {row["domain"] for row in rows} == {"Mu"} and all("validation episodes" in row["plan"] for row in rows)
-    assert [row["shots"] for row in rows] == [1, 5] * 4 + [5]
+    assert [row["shots"] for row in rows] == [1, 5] * 4 + [5, 1, 5]
     used = [
         (type(source).__name__, model.config.pairwise, settings.steps, settings.low_rank)
         for model, source, _, settings, _ in trainings
@@ -131,8 +145,10 @@ def test_dcens_variants_are_compared_without_the_test_domain(run_plan, trainings
         ("FixedEpisodes", False, 3, 16),
         ("FixedEpisodes", True, 3, 16),
         ("FixedEpisodes", False, 6, 16),
+        ("FreshEpisodes", False, 1, 16),
     ]
-    five_shot = trainings[-1]
+    assert [settings.head_rate for *_, settings, _ in trainings] == [1e-5] * 5 + [1e-3]
+    five_shot = trainings[-2]
     assert len(five_shot[1].batch(0, 0)[0].support) >= 5 and len(five_shot[4][0].support) >= 5
     assert all(f"| {name} |" in tables.tables(rows) for name in systems.DCEN_VARIANTS)
 
@@ -173,7 +189,7 @@ def test_int8_trains_and_scores_in_8_bits_and_keeps_its_rows_and_runs_apart(run_
         int8.check_available(papers.DEVICE)
     except fstag.InputError as error:
         pytest.skip(str(error))
-    arguments = ["--systems", "DCEN", "--domains", "We", "--shots", 1, "--encoder", encoder(size=128), "--keep"]
+    arguments = ["--systems", "DCEN", "--domains", "We", "--shots", 1, "--encoder", encoder(size=256), "--keep"]
     for precision in ("no", "int8"):
         rows = run_plan("bert", *arguments, "--precision", precision)
     assert [row["plan"].split()[-1] for row in rows] == ["fp32", "int8"]
@@ -284,7 +300,7 @@ def test_the_manual_shows_the_stored_results():
 
 def test_the_main_table_joins_no_rows_of_two_precisions_and_takes_none_that_is_outdated():
     def rows(mark, domains, f1, **more):
-        shared = {"system": "DCEN", "plan": papers.PLANS["bert"].title + mark, "shots": 1, "f1": f1}
+        shared = {"system": "DCEN", "plan": papers.PLANS["bert-deep"].title + mark, "shots": 1, "f1": f1}
         return [shared | more | {"domain": domain} for domain in domains]
 
     snips = DOMAINS["snips"]
