@@ -52,6 +52,7 @@ _BY_DOMAIN: dict[tuple[str, str], tuple[tuple[float, ...], tuple[float, ...] | N
 }
 # DCEN, table IV. Its 5-shot scores by domain were not to hand.
 _MEANS = {("snips", "DCEN", 5): 82.34}
+_PUBLISHED_AS = {"DCEN, pair-wise": "DCEN"}  # its paper does not say which it is
 
 # Variant: (what it varies, the change in mean F1 over all SNIPS domains). Hou, tables 4 and 5; DCEN, table IV.
 ABLATIONS = {
@@ -75,6 +76,7 @@ BIGRAMS = {
 
 def published(benchmark: str, system: str, shots: int, domains: Sequence[str]) -> float | None:
     """The mean over `domains`, where it is known."""
+    system = _PUBLISHED_AS.get(system, system)
     if scores := _BY_DOMAIN.get((benchmark, system), (None, None))[shots == 5]:
         return fmean(scores[DOMAINS[benchmark].index(domain)] for domain in domains)
     return _MEANS.get((benchmark, system, shots)) if set(domains) == set(DOMAINS[benchmark]) else None

@@ -53,10 +53,10 @@ TRAINED_ON_FOLDS = (*STATIC, "TransferBERT", *MODELS)
 
 # What DCEN's paper has, or may have, and the short schedule leaves out; and what the head's rate does.
 _ALL_WEIGHTS, _OFFICIAL = "DCEN, all weights learning", "DCEN, official batches"
-_PAIRWISE, _FIVE_SHOT = "DCEN, pair-wise", "DCEN, trained at 5-shot"
+PAIRWISE_DCEN, _FIVE_SHOT = "DCEN, pair-wise", "DCEN, trained at 5-shot"
 _FAST_HEAD = "DCEN, head at the trainer's default rate"
-DCEN_VARIANTS = (_ALL_WEIGHTS, _OFFICIAL, _PAIRWISE, _FIVE_SHOT, _FAST_HEAD)
-MODELS |= {name: ("dcen", {"pairwise": name == _PAIRWISE}) for name in DCEN_VARIANTS}
+DCEN_VARIANTS = (_ALL_WEIGHTS, _OFFICIAL, PAIRWISE_DCEN, _FIVE_SHOT, _FAST_HEAD)
+MODELS |= {name: ("dcen", {"pairwise": name == PAIRWISE_DCEN}) for name in DCEN_VARIANTS}
 MODELS[RESCORED] = ("kernel", span_choice.SETTINGS)
 ALL_SYSTEMS = (*TRAINED_ON_FOLDS, *DCEN_VARIANTS, RESCORED, ADAPTED)
 

@@ -9,9 +9,9 @@ from typing import Any
 
 from benchmarks.folds import DOMAIN_NAMES, DOMAINS
 from benchmarks.papers import RESULTS, Row, read_rows
-from benchmarks.plans import BERT, PLANS
+from benchmarks.plans import PLANS
 from benchmarks.published import ABLATIONS, BIGRAM_KINDS, BIGRAMS, published
-from benchmarks.systems import ALL_SYSTEMS, BUNDLED, DCEN_VARIANTS, RESCORED
+from benchmarks.systems import ALL_SYSTEMS, BUNDLED, DCEN_VARIANTS, PAIRWISE_DCEN, RESCORED
 
 MANUAL_PAGE = Path(__file__).parents[2] / "docs" / "papers.md"
 RESULTS_PAGE = Path(__file__).with_name("RESULTS.md")
@@ -26,6 +26,7 @@ _MAIN_COLUMNS = {
         ("SimBERT", "simbert", "SimBERT"),
         ("L-TapNet+CDT", "bert-pairwise", "L-TapNet+CDT"),
         ("DCEN", "bert-deep", "DCEN"),
+        ("DCEN, pair-wise", "bert-deep-pairwise", PAIRWISE_DCEN),
         ("KernelCRF", "bert-marginals", RESCORED),
     ],
     "ner": [
@@ -69,10 +70,15 @@ def varied(system: str) -> str | None:
     return parent[1] if parent else None
 
 
+def is_ablated(system: str, rows: Rows) -> bool:
+    """Whether `rows` hold the system that this one varies, to compare it with."""
+    return any(row["system"] == varied(system) for row in rows)
+
+
 def score_table(benchmark: str, rows: Rows, domains: list[str]) -> Iterator[list[str]]:
     yield ["System", *domains, "Mean", "Published mean", "Seeds", "Minutes"]
     for (system, encoder), own in grouped(rows, "system", "encoder").items():
-        if varied(system):
+        if is_ablated(system, rows):
             continue
         name = system if own[0]["plan"].startswith(encoder) else f"{system} ({encoder})"
         known = [published(benchmark, system, shots, domains) for shots in SHOTS]
@@ -85,16 +91,16 @@ def score_table(benchmark: str, rows: Rows, domains: list[str]) -> Iterator[list
 
 def ablation_table(rows: Rows, domains: list[str]) -> Iterator[list[str]]:
     """Over the domains on which any variant was run."""
-    domains = [domain for domain in domains if any(row["domain"] == domain and varied(row["system"]) for row in rows)]
+    ablated = [row for row in rows if is_ablated(row["system"], rows)]
+    domains = [domain for domain in domains if any(row["domain"] == domain for row in ablated)]
     yield ["Variant", *domains, "Mean", "Change", "Published change"]
     systems = grouped(rows, "system")
-    for (system,), own in list(systems.items()):
-        if parent := varied(system):
-            pairs = zip(f1(own, domains), f1(systems[parent,], domains), strict=True)
-            change = [None if new is None or old is None else new - old for new, old in pairs]
-            known = ABLATIONS[system][1] if system in ABLATIONS else ()
-            scores = [*(cell(f1(own, [domain])) for domain in domains), cell(f1(own, domains))]
-            yield [system, *scores, cell(change, "+z.1f"), cell(known, "+z.1f")]
+    for (system,), own in grouped(ablated, "system").items():
+        pairs = zip(f1(own, domains), f1(systems[varied(system),], domains), strict=True)
+        change = [None if new is None or old is None else new - old for new, old in pairs]
+        known = ABLATIONS[system][1] if system in ABLATIONS else ()
+        scores = [*(cell(f1(own, [domain])) for domain in domains), cell(f1(own, domains))]
+        yield [system, *scores, cell(change, "+z.1f"), cell(known, "+z.1f")]
 
 
 def bigram_table(rows: Rows) -> Iterator[list[str]]:
@@ -134,10 +140,15 @@ def main_rows(rows: Rows, plan: str, system: str) -> Rows:
     return max(reversed(titles.values()), key=len, default=[])
 
 
+def main_columns(rows: Rows, benchmark: str) -> list[tuple[str, str, Rows]]:
+    """The heading, system and rows of each that has been run."""
+    columns = [(heading, system, main_rows(rows, plan, system)) for heading, plan, system in _MAIN_COLUMNS[benchmark]]
+    return [(heading, system, own) for heading, system, own in columns if own]
+
+
 def main_table(rows: Rows, benchmark: str) -> Iterator[list[str]]:
     """A line per domain and a column per system, with the published figures in brackets."""
-    columns = [(heading, system, main_rows(rows, plan, system)) for heading, plan, system in _MAIN_COLUMNS[benchmark]]
-    columns = [(heading, system, own) for heading, system, own in columns if own]
+    columns = main_columns(rows, benchmark)
     domains = [domain for domain in DOMAINS[benchmark] if domain in DOMAIN_NAMES]
     if benchmark == "ner":  # ours did not train on the published system's sources, so that gets its own column
         columns.append(("L-TapNet+CDT, published", "L-TapNet+CDT", []))
@@ -158,19 +169,17 @@ def main_tables(rows: Rows) -> str:
 
 
 def plot(rows: Rows, path: Path) -> None:
-    """BERT-base on SNIPS: the mean F1 of each domain beside the papers', and the learning curves."""
+    """The main SNIPS table: the mean F1 of each domain beside the papers', and the learning curves."""
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(10, 3.8), layout="constrained")
     scores, curves = figure.subplots(1, 2, width_ratios=(3, 2))
-    chosen = [row for row in rows if (row["benchmark"], row["encoder"]) == ("snips", BERT) and "outdated" not in row]
-    chosen = [row for row in chosen if "100 test episodes" in row["plan"] and not varied(row["system"])]
-    runs = grouped(chosen, "system", "steps", "plan")
-    for number, ((system, length, _), own) in enumerate(runs.items()):
+    runs = main_columns(rows, "snips")
+    for number, (heading, system, own) in enumerate(runs):
         colour, domains = f"C{number}", DOMAINS["snips"]
         places = [place + 0.6 * ((number + 0.5) / len(runs) - 0.5) for place in range(len(domains))]
         measured = [f1(own, [domain])[0] for domain in domains]
-        scores.scatter(places, measured, color=colour, label=f"{system}, {length:,} steps" if length else system)
+        scores.scatter(places, measured, color=colour, label=heading)
         known = [ours and published("snips", system, 1, [each]) for each, ours in zip(domains, measured, strict=True)]
         scores.scatter(places, known, edgecolors=colour, facecolors="none")
         points = [point for row in own if row["shots"] == 1 for point in row.get("validation", ())]

@@ -269,6 +269,8 @@ def test_tables_average_seeds_then_domains_and_leave_a_gap_for_a_missing_run():
     )
     assert "| DCEN | 65.0 / 80.0 | 45.0 / – | 55.0 / – | 75.9 / – | 2 | 2.0 |" in shown
     assert "| DCEN, p=0 | 62.0 / – | 44.0 / – | 53.0 / – | −2.0 / – | −3.1 / −0.9 |" in shown
+    alone = tables.tables(rows("DCEN, pair-wise", "We", 1, 70))
+    assert "| DCEN, pair-wise | 70.0 / – | 70.0 / – | 78.3 / – | 1 | 2.0 |" in alone and "Variant" not in alone
 
 
 @pytest.mark.parametrize(
