@@ -298,6 +298,8 @@ def test_the_manual_shows_the_stored_results():
     rows = papers.read_rows(papers.RESULTS)
     assert tables.main_tables(rows) in tables.MANUAL_PAGE.read_text("utf-8")
     assert tables.tables(rows) in tables.RESULTS_PAGE.read_text("utf-8")
+    headline = tables.cell(tables.f1(tables.main_rows(rows, "bert-marginals", systems.RESCORED), DOMAINS["snips"]))
+    assert headline in (ROOT / "README.md").read_text("utf-8")
 
 
 def test_the_main_table_joins_no_rows_of_two_precisions_and_takes_none_that_is_outdated():
