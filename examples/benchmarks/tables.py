@@ -81,7 +81,8 @@ def score_table(benchmark: str, rows: Rows, domains: list[str]) -> Iterator[list
         if is_ablated(system, rows):
             continue
         name = system if own[0]["plan"].startswith(encoder) else f"{system} ({encoder})"
-        known = [published(benchmark, system, shots, domains) for shots in SHOTS]
+        on_test = "validation episodes" not in own[0]["plan"]
+        known = [published(benchmark, system, shots, domains) for shots in SHOTS if on_test]
         cost = [str(len(grouped(own, "seed"))), f"{fmean(row['minutes'] for row in own):.1f}"]
         yield [name, *(cell(f1(own, [each])) for each in domains), cell(f1(own, domains)), cell(known), *cost]
         if {*UNSEEN} <= {*domains} and any(row["system"].startswith("KernelCRF") for row in rows):

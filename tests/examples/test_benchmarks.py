@@ -151,6 +151,7 @@ def test_dcens_variants_are_compared_without_the_test_domain(run_plan, trainings
     five_shot = trainings[-2]
     assert len(five_shot[1].batch(0, 0)[0].support) >= 5 and len(five_shot[4][0].support) >= 5
     assert all(f"| {name} |" in tables.tables(rows) for name in systems.DCEN_VARIANTS)
+    assert "62.0 / –" not in tables.tables(rows), "the published figure is that of the fold which tests on Mu"
 
 
 def test_marginals_take_the_threshold_that_is_best_on_validation(run_plan, trainings, monkeypatch):
