@@ -205,6 +205,9 @@ def main() -> None:
             torch.save(state | {"weights": trained, "optimizer": optimizer.state_dict()}, partial)
             os.replace(partial, options.output / STATE_NAME)
 
+    # The wrapper must go before the process group: as the group's last owner, it can hang torch on a CPU.
+    del prepared
+    accelerator.free_memory()
     accelerator.wait_for_everyone()
     if accelerator.is_main_process:
         model.load_state_dict(state.get("best", {}), strict=False)

@@ -13,6 +13,8 @@ from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("FSTAG_DATA", ROOT.parent / "shared" / "data"))
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="set FSTAG_DATA to the folder of public corpora")
+_TORCHRUN = ("-m", "torch.distributed.run", "--standalone", "--local-addr", "127.0.0.1")
+TWO_PROCESSES = (*_TORCHRUN, "--nproc_per_node", "2", str(ROOT / "tests" / "leaving.py"))
 
 SUPPORT = ["fly to [Oslo](city)", "a ticket to [New York](city) for [Monday](date)", "thanks, that is all"]
 ENCODERS = ("bert", "roberta", "distilbert", "xlm-roberta")

@@ -5,6 +5,7 @@ change the caller's, obey it, or forbid the next. Accelerate's `PartialState` ho
 group, which are rightly shared.
 """
 
+import atexit
 import os
 from dataclasses import dataclass
 
@@ -31,8 +32,11 @@ class Processes:
         launched = int(os.environ.get("WORLD_SIZE", "1")) > 1
         if not (launched or is_initialized()):
             return cls(device)
+        had_group = _has_group()
         # Without cpu=True, processes that torchrun starts on a CPU would each train alone.
         state = PartialState(cpu=device.type == "cpu")
+        if device.type == "cpu" and _has_group() and not had_group:
+            atexit.register(_end_group)
         return cls(state.device, state.process_index, state.num_processes)
 
     @property
@@ -57,6 +61,16 @@ class Processes:
         devices = None if self.device.type == "cpu" else [self.device]
         # Frozen layers get no gradient, and neither does a stand-in that no episode of the batch needs.
         return DistributedDataParallel(model, devices, find_unused_parameters=True)
+
+
+def _has_group() -> bool:
+    return distributed.is_available() and distributed.is_initialized()
+
+
+def _end_group() -> None:
+    """On a CPU the group's threads must stop before the interpreter does, or a finished run may abort."""
+    if _has_group():
+        distributed.destroy_process_group()
 
 
 def default_device() -> torch.device:

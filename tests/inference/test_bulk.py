@@ -5,7 +5,7 @@ import pytest
 from transformers import pipeline
 
 import fstag
-from tests.tiny import ROOT, SUPPORT, assert_same
+from tests.tiny import ROOT, SUPPORT, TWO_PROCESSES, assert_same
 
 TEXTS = ["", "", "go to rome", "fly to lima on friday", "thanks", "a ticket to cairo for today", "go to cape town"]
 
@@ -82,10 +82,9 @@ def test_each_row_gets_its_own_spans_on_shards_alone_and_shared(tagger, toy_chec
     (tmp_path / "program.py").write_text(ON_EACH_PROCESS)
     (tmp_path / "support.txt").write_text("\n".join(SUPPORT))
     (tmp_path / "in.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in TEXTS))
-    launch = ("-m", "torch.distributed.run", "--standalone", "--local-addr", "127.0.0.1", "--nproc_per_node", 2)
     arguments = ("support.txt", "in.jsonl", "out.jsonl", "--model", toy_checkpoint, "--batch-size", 3)
     script = ROOT / "examples" / "tag_in_bulk.py"
-    run_python(*launch, "program.py", script, *arguments, cwd=tmp_path, HF_HOME=str(tmp_path))
+    run_python(*TWO_PROCESSES, "program.py", script, *arguments, cwd=tmp_path, HF_HOME=str(tmp_path))
     for names in (["out"], ["alone"], ["shard-0", "shard-1"]):
         rows = [json.loads(line) for name in names for line in (tmp_path / f"{name}.jsonl").read_text().splitlines()]
         assert [row["text"] for row in rows] == TEXTS

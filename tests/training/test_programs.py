@@ -25,10 +25,9 @@ from fstag.cli.main import app
 from fstag.models.registry import MODELS
 from fstag.training import inputs
 from fstag.training.folder import STATE_NAME
-from tests.tiny import ROOT, toy_examples
+from tests.tiny import ROOT, TWO_PROCESSES, toy_examples
 
 SCRIPT = ROOT / "examples" / "train_episodic.py"
-TWO_PROCESSES = ["-m", "torch.distributed.run", "--standalone", "--local-addr", "127.0.0.1", "--nproc_per_node", "2"]
 
 
 @pytest.fixture(autouse=True)
