@@ -28,9 +28,11 @@ def check_available(device: torch.device) -> None:
 
 def use_in(encoder: nn.Module) -> None:
     """The weights stay in fp32, so the encoder trains, copies and saves as before."""
-    for module in encoder.modules():
-        if type(module) is nn.Linear and not any(size % _BLOCK for size in module.weight.shape):
-            module.__class__ = Int8Linear
+    linear = [module for module in encoder.modules() if type(module) is nn.Linear]
+    if not linear or any(size % _BLOCK for layer in linear for size in layer.weight.shape):
+        raise InputError(f"int8 needs linear layers whose sizes are multiples of {_BLOCK}, and this encoder has others")
+    for layer in linear:
+        layer.__class__ = Int8Linear
 
 
 class Int8Linear(nn.Linear):

@@ -4,7 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from benchmarks.folds import DOMAINS, OPEN_NER
-from benchmarks.systems import ADAPTED, BUNDLED, DCEN_VARIANTS, PAIRWISE_DCEN, PAPERS_RATE, RESCORED, TRAINED_ON_FOLDS
+from benchmarks.systems import (
+    ADAPTED,
+    BUNDLED,
+    DCEN_VARIANTS,
+    FIVE_SHOT_DCEN,
+    PAIRWISE_DCEN,
+    PAPERS_RATE,
+    RESCORED,
+    TRAINED_ON_FOLDS,
+)
 
 BERT, MINILM = "google-bert/bert-base-uncased", "sentence-transformers/all-MiniLM-L6-v2"
 EPOCH = 2500  # steps of 4 queries in the 1-shot episodes of five SNIPS domains
@@ -73,6 +82,8 @@ PLANS = {
     "bert": Plan("snips", BERT, _SNIPS, ["DCEN", "KernelCRF"], 600),
     "bert-deep": _DCEN,
     "bert-deep-pairwise": replace(_DCEN, systems=[PAIRWISE_DCEN], steps=400, validations=2, official_batches=True),
+    "bert-deep-epoch": replace(_DCEN, systems=[PAIRWISE_DCEN], steps=EPOCH, validations=5, official_batches=True),
+    "bert-deep-five": replace(_DCEN, systems=[FIVE_SHOT_DCEN], steps=1200, official_batches=True),
     "bert-marginals": _KERNEL,
     "bert-long": Plan("snips", BERT, ("We", "Pl", "Cr"), ["KernelCRF"], 1500),
     "bert-adapt": replace(_KERNEL, systems=[RESCORED, ADAPTED], episodes=30),

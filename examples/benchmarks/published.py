@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from benchmarks.folds import DOMAINS
+from benchmarks.systems import FIVE_SHOT_DCEN, PAIRWISE_DCEN, shots_of
 
 # Hou et al. (2020), tables 2, 3, 9 and 10; DCEN, table III.
 _BY_DOMAIN: dict[tuple[str, str], tuple[tuple[float, ...], tuple[float, ...] | None]] = {
@@ -52,7 +53,8 @@ _BY_DOMAIN: dict[tuple[str, str], tuple[tuple[float, ...], tuple[float, ...] | N
 }
 # DCEN, table IV. Its 5-shot scores by domain were not to hand.
 _MEANS = {("snips", "DCEN", 5): 82.34}
-_PUBLISHED_AS = {"DCEN, pair-wise": "DCEN"}  # its paper does not say which it is
+# DCEN's paper trains a model for each shot count, and does not say whether it is pair-wise.
+_PUBLISHED_AS = {PAIRWISE_DCEN: "DCEN", FIVE_SHOT_DCEN: "DCEN"}
 
 # Variant: (what it varies, the change in mean F1 over all SNIPS domains). Hou, tables 4 and 5; DCEN, table IV.
 ABLATIONS = {
@@ -76,6 +78,8 @@ BIGRAMS = {
 
 def published(benchmark: str, system: str, shots: int, domains: Sequence[str]) -> float | None:
     """The mean over `domains`, where it is known."""
+    if shots not in shots_of(system):
+        return None
     system = _PUBLISHED_AS.get(system, system)
     if scores := _BY_DOMAIN.get((benchmark, system), (None, None))[shots == 5]:
         return fmean(scores[DOMAINS[benchmark].index(domain)] for domain in domains)

@@ -53,9 +53,9 @@ TRAINED_ON_FOLDS = (*STATIC, "TransferBERT", *MODELS)
 
 # What DCEN's paper has, or may have, and the short schedule leaves out; and what the head's rate does.
 _ALL_WEIGHTS, _OFFICIAL = "DCEN, all weights learning", "DCEN, official batches"
-PAIRWISE_DCEN, _FIVE_SHOT = "DCEN, pair-wise", "DCEN, trained at 5-shot"
+PAIRWISE_DCEN, FIVE_SHOT_DCEN = "DCEN, pair-wise", "DCEN, trained at 5-shot"
 _FAST_HEAD = "DCEN, head at the trainer's default rate"
-DCEN_VARIANTS = (_ALL_WEIGHTS, _OFFICIAL, PAIRWISE_DCEN, _FIVE_SHOT, _FAST_HEAD)
+DCEN_VARIANTS = (_ALL_WEIGHTS, _OFFICIAL, PAIRWISE_DCEN, FIVE_SHOT_DCEN, _FAST_HEAD)
 MODELS |= {name: ("dcen", {"pairwise": name == PAIRWISE_DCEN}) for name in DCEN_VARIANTS}
 MODELS[RESCORED] = ("kernel", span_choice.SETTINGS)
 ALL_SYSTEMS = (*TRAINED_ON_FOLDS, *DCEN_VARIANTS, RESCORED, ADAPTED)
@@ -94,7 +94,7 @@ class Prepared:
 
 def shots_of(system: str) -> tuple[int, ...]:
     """The shot counts at which a system is scored. It is trained and validated at the first."""
-    return (5,) if system == _FIVE_SHOT else (1, 5)
+    return (5,) if system == FIVE_SHOT_DCEN else (1, 5)
 
 
 def with_all_weights(training: fstag.TrainingSettings) -> fstag.TrainingSettings:

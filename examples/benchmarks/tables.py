@@ -75,19 +75,24 @@ def is_ablated(system: str, rows: Rows) -> bool:
     return any(row["system"] == varied(system) for row in rows)
 
 
-def score_table(benchmark: str, rows: Rows, domains: list[str]) -> Iterator[list[str]]:
+def means(rows: Rows, domains: Sequence[str]) -> tuple[str, str]:
+    """One system's and the published one. The papers give no validation scores."""
+    first = rows[0]
+    on_test = "validation episodes" not in first["plan"]
+    known = [published(first["benchmark"], first["system"], shots, domains) for shots in SHOTS if on_test]
+    return cell(f1(rows, domains)), cell(known)
+
+
+def score_table(rows: Rows, domains: list[str]) -> Iterator[list[str]]:
     yield ["System", *domains, "Mean", "Published mean", "Seeds", "Minutes"]
     for (system, encoder), own in grouped(rows, "system", "encoder").items():
         if is_ablated(system, rows):
             continue
         name = system if own[0]["plan"].startswith(encoder) else f"{system} ({encoder})"
-        on_test = "validation episodes" not in own[0]["plan"]
-        known = [published(benchmark, system, shots, domains) for shots in SHOTS if on_test]
         cost = [str(len(grouped(own, "seed"))), f"{fmean(row['minutes'] for row in own):.1f}"]
-        yield [name, *(cell(f1(own, [each])) for each in domains), cell(f1(own, domains)), cell(known), *cost]
+        yield [name, *(cell(f1(own, [each])) for each in domains), *means(own, domains), *cost]
         if {*UNSEEN} <= {*domains} and any(row["system"].startswith("KernelCRF") for row in rows):
-            known = [published(benchmark, system, shots, UNSEEN) for shots in SHOTS]
-            yield [f"{name} on Bo, Se, Re", *[""] * len(domains), cell(f1(own, UNSEEN)), cell(known), "", ""]
+            yield [f"{name} on Bo, Se, Re", *[""] * len(domains), *means(own, UNSEEN), "", ""]
 
 
 def ablation_table(rows: Rows, domains: list[str]) -> Iterator[list[str]]:
@@ -129,7 +134,7 @@ def tables(rows: Rows) -> str:
     ]
     for (benchmark, plan), members in grouped(sorted(marked, key=place_of), "benchmark", "plan").items():
         domains = [domain for domain in DOMAINS[benchmark] if any(row["domain"] == domain for row in members)]
-        parts = score_table(benchmark, members, domains), ablation_table(members, domains), bigram_table(members)
+        parts = score_table(members, domains), ablation_table(members, domains), bigram_table(members)
         sections += [f"### {benchmark.upper()}: {plan}", *(table(each) for each in map(list, parts) if len(each) > 1)]
     return "\n\n".join(sections)
 
@@ -186,8 +191,8 @@ def plot(rows: Rows, path: Path) -> None:
         points = [point for row in own if row["shots"] == 1 for point in row.get("validation", ())]
         if points and None not in measured:  # a mean over fewer folds would not be comparable
             steps = sorted({step for step, _ in points})
-            means = [fmean(score for step, score in points if step == each) for each in steps]
-            curves.plot(steps, means, marker="o", color=colour)
+            curve = [fmean(score for step, score in points if step == each) for each in steps]
+            curves.plot(steps, curve, marker="o", color=colour)
     scores.set_xticks(range(len(DOMAINS["snips"])), DOMAINS["snips"])
     scores.set(title="Test domains: measured (full) and published (hollow)", ylabel="1-shot F1")
     curves.set(title="Validation domains, mean of seven folds", xlabel="Step", ylabel="1-shot F1")

@@ -272,6 +272,13 @@ def test_tables_average_seeds_then_domains_and_leave_a_gap_for_a_missing_run():
     assert "| DCEN, p=0 | 62.0 / – | 44.0 / – | 53.0 / – | −2.0 / – | −3.1 / −0.9 |" in shown
     alone = tables.tables(rows("DCEN, pair-wise", "We", 1, 70))
     assert "| DCEN, pair-wise | 70.0 / – | 70.0 / – | 78.3 / – | 1 | 2.0 |" in alone and "Variant" not in alone
+    five_shot = tables.tables(
+        [row for domain in DOMAINS["snips"] for row in rows(systems.FIVE_SHOT_DCEN, domain, 5, 80)]
+    )
+    assert "| – / 80.0 | – / 82.3 | 1 | 2.0 |" in five_shot
+    both = [row for name in ("DCEN", "KernelCRF") for domain in tables.UNSEEN for row in rows(name, domain, 1, 70)]
+    assert tables.tables(both).count("| 80.5 / – |") == 2
+    assert "80.5" not in tables.tables([row | {"plan": "tiny, 1 validation episodes"} for row in both])
 
 
 @pytest.mark.parametrize(

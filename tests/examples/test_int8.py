@@ -61,13 +61,20 @@ def test_a_row_does_not_depend_on_its_batch_and_zeros_give_the_bias():
     assert torch.equal(rounded(torch.zeros(256)), rounded.bias) and rounded(inputs[:0]).shape == (0, 256)
 
 
-def test_a_layer_that_learns_or_has_an_odd_size_stays_in_fp32():
-    for depth, learning in ((256, "weight"), (256, "bias"), (100, None)):
-        exact, rounded = layers(depth, 256)
-        if learning:
-            getattr(rounded, learning).requires_grad_()
-        inputs = torch.randn(4, depth)
-        assert torch.equal(rounded(inputs), exact(inputs))
+@pytest.mark.parametrize("learning", ["weight", "bias"])
+def test_a_layer_that_learns_stays_in_fp32(learning):
+    exact, rounded = layers(256, 256)
+    getattr(rounded, learning).requires_grad_()
+    inputs = torch.randn(4, 256)
+    assert torch.equal(rounded(inputs), exact(inputs))
+
+
+@pytest.mark.parametrize("sizes", [[(384, 1536)], [(256, 256), (256, 100)], []])
+def test_an_encoder_that_would_not_wholly_run_in_int8_is_refused_and_left_as_it_was(sizes):
+    model = nn.Sequential(*(nn.Linear(*size) for size in sizes))
+    with pytest.raises(fstag.InputError, match="multiples of 256"):
+        int8.use_in(model)
+    assert all(type(layer) is nn.Linear for layer in model)
 
 
 def test_a_merged_update_is_used(encoder):
