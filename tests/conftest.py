@@ -23,6 +23,12 @@ def own_cache(tmp_path_factory):
         yield
 
 
+@pytest.fixture(autouse=True)
+def seeded():
+    """What a test draws must not depend on which tests ran, or were skipped, before it."""
+    torch.manual_seed(0)
+
+
 @pytest.fixture(scope="session")
 def encoder(tmp_path_factory):
     return cache(lambda family="bert", size=32: build_encoder(family, tmp_path_factory.mktemp(family), size))

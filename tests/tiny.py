@@ -66,8 +66,9 @@ def build_encoder(family, folder, size=32):
     config = AutoConfig.for_model(
         family, vocab_size=len(tokenizer), max_position_embeddings=128, pad_token_id=1, initializer_range=0.1, **shape
     )
-    torch.manual_seed(0)
-    AutoModel.from_config(config).save_pretrained(folder)
+    with torch.random.fork_rng([]):
+        torch.manual_seed(0)
+        AutoModel.from_config(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return str(folder)
 

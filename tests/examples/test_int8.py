@@ -79,6 +79,7 @@ def test_an_encoder_that_would_not_wholly_run_in_int8_is_refused_and_left_as_it_
 
 def test_a_merged_update_is_used(encoder):
     model = fstag.DCENForFewShotTagging.from_encoder_pretrained(encoder(size=256)).encoder.eval()
+    fresh = copy.deepcopy(model)
     int8.use_in(model)
     ids = torch.arange(5, 25)[None]
     with torch.no_grad():
@@ -88,4 +89,8 @@ def test_a_merged_update_is_used(encoder):
                 if "lora_B" in name:
                     weight.normal_(std=0.5)
             updated = model(ids)[0]
-        assert error(model(ids)[0], updated) < 2 * NOISE and error(before, updated) > 10 * NOISE
+        fresh.load_state_dict(model.state_dict())
+        in_fp32 = fresh(ids)[0]
+        assert error(updated, in_fp32) < 2 * NOISE and error(before, in_fp32) > 10 * NOISE
+        int8.use_in(fresh)
+        assert torch.equal(model(ids)[0], fresh(ids)[0])
