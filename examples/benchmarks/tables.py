@@ -11,7 +11,7 @@ from benchmarks.folds import DOMAIN_NAMES, DOMAINS
 from benchmarks.papers import RESULTS, Row, read_rows
 from benchmarks.plans import PLANS
 from benchmarks.published import ABLATIONS, BIGRAM_KINDS, BIGRAMS, published
-from benchmarks.systems import ALL_SYSTEMS, BUNDLED, DCEN_VARIANTS, PAIRWISE_DCEN, RESCORED
+from benchmarks.systems import ALL_SYSTEMS, BUNDLED, DCEN_VARIANTS, FIVE_SHOT_DCEN, PAIRWISE_DCEN, RESCORED, shots_of
 
 MANUAL_PAGE = Path(__file__).parents[2] / "docs" / "papers.md"
 RESULTS_PAGE = Path(__file__).with_name("RESULTS.md")
@@ -26,7 +26,8 @@ _MAIN_COLUMNS = {
         ("SimBERT", "simbert", "SimBERT"),
         ("L-TapNet+CDT", "bert-pairwise", "L-TapNet+CDT"),
         ("DCEN", "bert-deep", "DCEN"),
-        ("DCEN, pair-wise", "bert-deep-pairwise", PAIRWISE_DCEN),
+        (FIVE_SHOT_DCEN, "bert-deep-five", FIVE_SHOT_DCEN),
+        (PAIRWISE_DCEN, "bert-deep-epoch", PAIRWISE_DCEN),
         ("KernelCRF", "bert-marginals", RESCORED),
     ],
     "ner": [
@@ -180,7 +181,7 @@ def plot(rows: Rows, path: Path) -> None:
 
     figure = Figure(figsize=(10, 3.8), layout="constrained")
     scores, curves = figure.subplots(1, 2, width_ratios=(3, 2))
-    runs = main_columns(rows, "snips")
+    runs = [(heading, system, own) for heading, system, own in main_columns(rows, "snips") if 1 in shots_of(system)]
     for number, (heading, system, own) in enumerate(runs):
         colour, domains = f"C{number}", DOMAINS["snips"]
         places = [place + 0.6 * ((number + 0.5) / len(runs) - 0.5) for place in range(len(domains))]
