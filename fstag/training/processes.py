@@ -36,7 +36,8 @@ class Processes:
         # Without cpu=True, processes that torchrun starts on a CPU would each train alone.
         state = PartialState(cpu=device.type == "cpu")
         if device.type == "cpu" and _has_group() and not had_group:
-            atexit.register(_end_group)
+            # The group's threads must stop before the interpreter does, or a finished run may abort.
+            atexit.register(state.destroy_process_group)
         return cls(state.device, state.process_index, state.num_processes)
 
     @property
@@ -65,12 +66,6 @@ class Processes:
 
 def _has_group() -> bool:
     return distributed.is_available() and distributed.is_initialized()
-
-
-def _end_group() -> None:
-    """On a CPU the group's threads must stop before the interpreter does, or a finished run may abort."""
-    if _has_group():
-        distributed.destroy_process_group()
 
 
 def default_device() -> torch.device:
