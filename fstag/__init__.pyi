@@ -1,4 +1,5 @@
 from .core.bundled import pretrained as pretrained
+from .core.entities import Entity as Entity
 from .core.errors import InputError as InputError
 from .core.errors import InputTypeError as InputTypeError
 from .core.examples import Example as Example
@@ -18,7 +19,6 @@ from .evaluation.reports import Report as Report
 from .evaluation.span_f1 import SpanF1 as SpanF1
 from .inference.bulk import tag_dataset as tag_dataset
 from .inference.intents import Intent as Intent
-from .inference.tagger import Entity as Entity
 from .inference.tagger import Parse as Parse
 from .inference.tagger import Suggestion as Suggestion
 from .inference.tagger import Tagger as Tagger

@@ -6,9 +6,10 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NotRequired, Self, TypedDict, TypeVar, Unpack
+from typing import Any, Self, TypedDict, TypeVar, Unpack
 
 from fstag.core.binding import Binding, Threshold
+from fstag.core.entities import Entity
 from fstag.core.errors import InputError, InputTypeError, check_choice, check_count, excerpt, expect
 from fstag.core.examples import Example, Span, labels_of
 from fstag.core.labels import to_labels
@@ -32,17 +33,6 @@ from fstag.storage import checkpoint
 Result = TypeVar("Result")
 
 _BATCH, _STREAM_BATCH = 4096, 256
-
-
-class Entity(TypedDict):
-    """A span. `text[start:end] == word`, and `value` is there if it spells one of its label's canonical values."""
-
-    entity_group: str
-    score: float
-    word: str
-    start: int
-    end: int
-    value: NotRequired[str]
 
 
 class Parse(TypedDict):
