@@ -1,0 +1,15 @@
+"""Typed values: from the words of a span to a date, a number or an amount, with no model.
+
+- `read_value(text, type, now, locale)` gives the plain JSON value, or None.
+- `make_context(now, locale, document)` checks `now` and `locale`, and takes the order of day and month, and the decimal
+  mark, from the document's other dates and numbers. Make one for each document.
+- `read(text, type, context)` gives a `Reading`: the value, and the `rival` where the text reads in two ways.
+- `find_values(text, type, now, locale)` gives the longest stretches of a text that read as the type.
+
+Only a reading of the whole text counts. Babel and phonenumbers are imported when first needed.
+"""
+
+from fstag.values.context import Context, Now, make_context
+from fstag.values.reading import TYPES, Found, Reading, find_values, read, read_value
+
+__all__ = ["TYPES", "Context", "Found", "Now", "Reading", "find_values", "make_context", "read", "read_value"]
