@@ -1,14 +1,21 @@
 """A span as users get it."""
 
-from typing import NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 
 class Entity(TypedDict):
-    """A span. `text[start:end] == word`, and `value` is there if it spells one of its label's canonical values."""
+    """A span, where `text[start:end] == word`.
+
+    Args:
+        value: For a label with a `type`, the span read as that type, or None if it cannot be read. For any other
+            label, the canonical value that the span spells, if it spells one.
+        group: For a label in a `record`, the place of the span's record in that record's list, from 0.
+    """
 
     entity_group: str
     score: float
     word: str
     start: int
     end: int
-    value: NotRequired[str]
+    value: NotRequired[Any]
+    group: NotRequired[int]

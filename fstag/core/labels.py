@@ -1,18 +1,20 @@
 """All that a user can say about a label, and the plain form in which they say it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any, NamedTuple
 
 from fstag.core import limits
-from fstag.core.errors import InputError, InputTypeError, excerpt, expect, located
+from fstag.core.errors import InputError, InputTypeError, check_choice, excerpt, expect, located
 from fstag.core.examples import check_label_name
+from fstag.core.json_schema import options_by_label
 from fstag.core.patterns import compile_pattern
 from fstag.core.words import has_word, label_words
 
 ROLE_MARK = "."
-_OPTIONS = ("description", "threshold", "values", "patterns")
+VALUE_TYPES = ("date", "time", "datetime", "duration", "number", "percent", "money", "quantity", "phone")
+_OPTIONS = ("description", "threshold", "values", "patterns", "type", "many", "required", "record")
 
 
 class Value(NamedTuple):
@@ -32,6 +34,12 @@ class Label:
         threshold: Only spans that score above it are returned.
         values: Known values, in any letter case. They are strong evidence, not a rule.
         patterns: Regular expressions whose matches are always spans.
+        type: What its spans are read as, to give them a `value`: "date", "time", "datetime", "duration", "number",
+            "percent", "money", "quantity" or "phone".
+        many: Whether `extract` gives a list of values, or only the likeliest. By default it gives a list, unless the
+            label is in a record.
+        required: A text, or a record, that lacks it needs review.
+        record: Labels with the same name here are grouped, like the cells of a line on an invoice.
     """
 
     name: str
@@ -39,6 +47,10 @@ class Label:
     threshold: float | None = None
     values: tuple[Value, ...] = field(default=(), hash=False)  # there may be 100,000, and a call hashes its labels
     patterns: tuple[str, ...] = ()
+    type: str | None = None
+    many: bool | None = None
+    required: bool = False
+    record: str | None = None
 
     @property
     def words(self) -> str:
@@ -49,18 +61,27 @@ class Label:
     def has_rules(self) -> bool:
         return bool(self.values or self.patterns)
 
+    @property
+    def holds_many(self) -> bool:
+        """`many`, or its default."""
+        return self.record is None if self.many is None else self.many
+
     def serves(self, name: str) -> bool:
-        """Whether this label's values and patterns hold for `name`: itself, or one of its roles."""
+        """Whether this label's values, patterns and type hold for `name`: itself, or one of its roles."""
         return name == self.name or name.startswith(self.name + ROLE_MARK)
 
     def joined(self, later: "Label") -> "Label":
-        """The values and patterns of both, with `later`'s description and threshold where it has them."""
+        """The values and patterns of both, with `later`'s other options where it has them."""
         return Label(
             self.name,
             later.description or self.description,
             self.threshold if later.threshold is None else later.threshold,
             _union(self.values, later.values),
             _union(self.patterns, later.patterns),
+            later.type or self.type,
+            self.many if later.many is None else later.many,
+            later.required or self.required,
+            later.record or self.record,
         )
 
     def without_rules(self) -> "Label":
@@ -68,20 +89,36 @@ class Label:
 
 
 def to_labels(given: object) -> tuple[Label, ...]:
-    """Labels from a list of names, or a dict from each name to its description or to a dict of its options."""
+    """Labels from a list of names, or a dict from each name to its description or to a dict of its options.
+
+    A pydantic model gives a label for each field.
+    """
+    if isinstance(given, type) and hasattr(given, "model_json_schema"):
+        given = options_by_label(given.model_json_schema())
     if isinstance(given, Mapping):
         labels = [_label(name, options) for name, options in given.items()]
     elif isinstance(given, Iterable) and not isinstance(given, str | bytes):
         labels = [item if isinstance(item, Label) else _label(item, None) for item in given]
     else:
-        raise InputTypeError(f"expected a list of label names, or a dict by name, got {excerpt(given)}")
+        raise InputTypeError(
+            f"expected a list of label names, a dict by name or a pydantic model, got {excerpt(given)}"
+        )
     limits.check_limit(len(labels), limits.LABELS, "labels")
+    check_record_names(labels)
     return tuple(labels)
 
 
 def labels_to_plain(labels: Iterable[Label]) -> dict[str, dict[str, Any]]:
     """What `to_labels` reads back, fit for JSON and YAML."""
     return {label.name: _plain_options(label) for label in labels}
+
+
+def check_record_names(labels: Collection[Label]) -> None:
+    """A record and a label outside any record cannot share a name, since each is a key of the extracted data."""
+    in_records = {label.name for label in labels if label.record}
+    outside = {label.name for label in labels} - in_records
+    if shared := sorted(outside.intersection(label.record for label in labels)):
+        raise InputError(f"{excerpt(shared[0])} is the name of both a label and a record; rename one of them")
 
 
 def check_threshold(value: object) -> float:
@@ -107,14 +144,24 @@ def _label(name: object, options: object) -> Label:
         given = expect(options, Mapping, f"a description, or a dict of {', '.join(_OPTIONS)}")
         if unknown := [key for key in given if key not in _OPTIONS]:
             raise InputError(f"unknown option {excerpt(unknown[0])}; a label has {', '.join(_OPTIONS)}")
-        description, threshold, values, patterns = (given.get(key) for key in _OPTIONS)
+        description, threshold, values, patterns, kind, many, required, record = map(given.get, _OPTIONS)
+        if kind is not None:
+            check_choice("type", kind, VALUE_TYPES)
         return Label(
             checked,
             None if description is None else check_description(checked, description),
             None if threshold is None else check_threshold(threshold),
             () if values is None else _values(values),
             () if patterns is None else _patterns(patterns),
+            kind,
+            None if many is None else expect(many, bool, "True or False for many"),
+            required is not None and expect(required, bool, "True or False for required"),
+            None if record is None else _record_name(record),
         )
+
+
+def _record_name(given: object) -> str:
+    return check_label_name(expect(given, str, "a name for record, such as 'item'"), "the name of its record is empty")
 
 
 def _values(given: object) -> tuple[Value, ...]:
@@ -165,6 +212,10 @@ def _plain_options(label: Label) -> dict[str, Any]:
         "threshold": label.threshold,
         "values": [*bare, spellings] if bare and spellings else bare or spellings or None,
         "patterns": list(label.patterns) or None,
+        "type": label.type,
+        "many": label.many,
+        "required": label.required or None,
+        "record": label.record,
     }
     return {key: value for key, value in options.items() if value is not None}
 

@@ -1,15 +1,19 @@
-"""A YAML or JSON file of what `labels=` takes."""
+"""A YAML or JSON file of what `labels=` takes, or the JSON Schema of an object."""
 
 from pathlib import Path
 
 from fstag.core.errors import InputError, excerpt
+from fstag.core.json_schema import is_json_schema, options_by_label
 from fstag.core.labels import Label, to_labels
 from fstag.io import parsing, streams
 from fstag.io.parsing import Json, Scalar
 
+_SWITCHES = ("many", "required")
+_TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
 
 def read_labels(path: Path, encoding: str | None = None) -> tuple[Label, ...]:
-    """Every name and value is text as written, so `no`, `007` and `1.10` stay. Only a threshold is a number."""
+    """Every name and value is text as written, so `no`, `007` and `1.10` stay. Only a few options are not."""
     text = streams.with_line_feeds(streams.read_text(path, encoding))
     if streams.suffix_of(path) == ".json":
         documents = [parsing.json_value(text, numbers_as_text=True)]
@@ -19,6 +23,8 @@ def read_labels(path: Path, encoding: str | None = None) -> tuple[Label, ...]:
     for document in documents:
         if not isinstance(document, list | dict):
             raise InputError(f"expected a list of label names, or a mapping by name, got {excerpt(document)}")
+        if isinstance(document, dict) and is_json_schema(document):
+            document = options_by_label(_plain(document))
         for item in document if isinstance(document, list) else [document]:
             by_name = {name: _options(options) for name, options in item.items()} if isinstance(item, dict) else None
             labels += to_labels([_plain(item)] if by_name is None else by_name)
@@ -29,7 +35,12 @@ def read_labels(path: Path, encoding: str | None = None) -> tuple[Label, ...]:
 
 def _options(given: Json) -> Json:
     options = None if _is_null(given) else _plain(given)
-    if isinstance(options, dict) and isinstance(options.get("threshold"), str):
+    if not isinstance(options, dict):
+        return options
+    for switch in _SWITCHES:
+        if isinstance(written := options.get(switch), str):
+            options[switch] = _TRUTHS.get(written.lower(), written)
+    if isinstance(options.get("threshold"), str):
         try:
             options["threshold"] = float(options["threshold"])
         except ValueError:
