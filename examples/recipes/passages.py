@@ -8,16 +8,20 @@ from fstag.core.examples import Example
 from fstag.core.markup import chunks_of, example_from_chunks, parse_markup
 from recipes.corpora import Corpus
 from recipes.fakes import Fakes
+from recipes.sources.catalogue import WRITTEN
 
 FOLDER = Path(__file__).with_name("written_passages")
 FILLINGS = 6
+# This part is large enough with fewer.
+FEWER_FILLINGS = {"many_domains": 3}
 _PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}")
 
 
 def written_passages(part: str) -> Corpus:
-    """`part` is "english" or "world". A domain comes several times, each with other values in its placeholders.
+    """`part` is "english", "many_domains" (also in English) or "world" (in other languages).
 
-    A pool is drawn from one filling, so that no query is a support sentence with other values.
+    A domain comes several times, each with other values in its placeholders. A pool is drawn from one filling, so that
+    no query is a support sentence with other values.
     """
     fakes, domains, descriptions = Fakes(seed=0), {}, {}
     for path in sorted((FOLDER / part).glob("*.txt")):
@@ -26,14 +30,13 @@ def written_passages(part: str) -> Corpus:
             header, *markups = re.split(r"^--\n", body, flags=re.MULTILINE)
             with located(f"{path.name}, {name}"):
                 passages = [parse_markup(markup.strip()) for markup in markups]
-            for filling in range(FILLINGS):
+            for filling in range(FEWER_FILLINGS.get(part, FILLINGS)):
                 domain = f"{name}/{filling}"
                 domains[domain] = [_filled(passage, fakes) for passage in passages]
                 for label, _, description in (line.partition(": ") for line in header.splitlines() if line):
                     descriptions[domain, label] = description
-    source = f"examples/recipes/{FOLDER.name}/{part}"
-    title = f"Written passages, {part} (model-labelled)"
-    return Corpus(title, source, "Apache-2.0", "fstag; values by Faker", domains, descriptions)
+    source = WRITTEN[part]
+    return Corpus(source.title, source.repository, source.licence, source.credit, domains, descriptions)
 
 
 def _filled(passage: Example, fakes: Fakes) -> Example:

@@ -9,7 +9,8 @@ and credit.
 
 A line is {"text", "spans": [{"start", "end", "label"}], "domain"}, with offsets in code points. Rows that are not
 English add "lang", and rows in intents add "intent" and "split". Where a corpus describes its labels,
-NAME.descriptions.json holds the descriptions by domain and label.
+NAME.descriptions.json holds the descriptions by domain and label. In the corpora that WordNet types, a span adds
+"types" (nearest first) and "synset", and train/wordnet_glosses.json defines each type.
 
 A training row is dropped if its text is in an evaluation file in DATA/spans, so convert those too before training.
 """

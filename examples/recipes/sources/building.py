@@ -2,18 +2,18 @@
 
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import regex
 
 from fstag.core.errors import InputError, excerpt
-from recipes.sources.catalogue import CATALOGUE
+from recipes.sources.catalogue import CATALOGUE, GLOSSES_FILE, TYPED
 from recipes.sources.clones import Clone
-from recipes.sources.converters import BORROWS_FROM, CONVERTERS
+from recipes.sources.converters import BORROWS_FROM, CONVERTERS, MANY_LABELS
 from recipes.sources.rows import Row, read_rows, write_rows
-from recipes.sources.selection import select
+from recipes.sources.selection import OTHER_MAX_ROWS, is_short_and_labelled, select
 
 SCORED_SPLITS = ("", "test")  # A corpus without splits is scored whole.
 WORD = regex.compile(r"\w+")  # Unlike that of `re`, this \w keeps the vowel signs of Indic scripts in their words.
@@ -69,11 +69,25 @@ def _check_clones(data: Path, names: Sequence[str]) -> None:
 def _convert(data: Path, name: str) -> list[Row]:
     """The rows to keep. If the corpus describes its labels, the descriptions are saved on the way."""
     rows = list(CONVERTERS[name](Clone(data, CATALOGUE[name])))
-    if descriptions := _descriptions_by_domain(rows):
-        path = _path(data, name, ".descriptions.json")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(descriptions), encoding="utf-8")
-    return select(rows, limit_unlabelled=name.startswith("train/"))
+    if name in TYPED:
+        _add_glosses(data / "spans" / GLOSSES_FILE, rows)
+    elif descriptions := _descriptions_by_domain(rows):
+        _write_json(_path(data, name, ".descriptions.json"), descriptions)
+    usable = filter(is_short_and_labelled, rows) if name in MANY_LABELS else rows
+    return select(usable, limit_unlabelled=name.startswith("train/"), max_rows=OTHER_MAX_ROWS.get(name))
+
+
+def _add_glosses(path: Path, rows: Iterable[Row]) -> None:
+    """Define the types that the file lacks. A name that stands for several synsets gets its commonest one's gloss."""
+    glosses = json.loads(path.read_bytes()) if path.exists() else {}
+    for (name, gloss), _ in Counter(pair for row in rows for pair in row.descriptions.items()).most_common():
+        glosses.setdefault(name, gloss)
+    _write_json(path, dict(sorted(glosses.items())))
+
+
+def _write_json(path: Path, content: object) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(content), encoding="utf-8")
 
 
 def _descriptions_by_domain(rows: Iterable[Row]) -> dict[str, dict[str, str]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
+from recipes.sources import wordnet
 from recipes.sources.clones import Clone
 from recipes.sources.families import (
     assistants,
@@ -10,17 +11,44 @@ from recipes.sources.families import (
     function_calls,
     media,
     medicine,
+    nouns,
+    ontologies,
     questions,
     science,
+    tables,
     technical,
     wikipedia,
 )
 from recipes.sources.rows import Row
 
-# Corpora whose converter also reads the clone of another.
-BORROWS_FROM = {"train/redocred_relations": "train/fewrel"}
+Converter = Callable[[Clone], Iterable[Row]]
 
-CONVERTERS: dict[str, Callable[[Clone], Iterable[Row]]] = {
+# Corpora whose converter also reads the clone of another.
+BORROWS_FROM = {
+    "train/redocred_relations": "train/fewrel",
+    "train/semcor": wordnet.CORPUS,
+    "train/wordnet_definitions": wordnet.CORPUS,
+    "train/wikisql": wordnet.CORPUS,
+    "train/dart_tables": wordnet.CORPUS,
+}
+
+# These are there for their many label names, so only their short rows with spans are kept.
+MANY_LABELS: dict[str, Converter] = {
+    "train/semcor": nouns.semcor,
+    "train/wordnet_examples": nouns.wordnet_examples,
+    "train/wordnet_definitions": nouns.wordnet_definitions,
+    "train/framenet_examples": events.framenet_examples,
+    "train/qanom": questions.qanom,
+    "train/wikisql": tables.wikisql,
+    "train/dart_tables": tables.dart_tables,
+    "train/tekgen_relations": tables.tekgen_relations,
+    "train/craft": ontologies.craft,
+    "train/astronomy_titles": science.astronomy_titles,
+    "train/nestools": function_calls.nestools,
+    "train/acebench": function_calls.acebench,
+}
+
+CONVERTERS: dict[str, Converter] = {
     "train/fewnerd_a": wikipedia.fewnerd_a,
     "train/fewnerd_b": wikipedia.fewnerd_b,
     "train/multiconer2": wikipedia.multiconer2_english,
@@ -51,6 +79,7 @@ CONVERTERS: dict[str, Callable[[Clone], Iterable[Row]]] = {
     "train/seal_tools": function_calls.seal_tools,
     "train/bfcl": function_calls.bfcl,
     "train/xquad_en": questions.xquad_en,
+    **MANY_LABELS,
     "dev/sec_filings": business.sec_filings,
     "dev/rams": events.rams,
     "dev/few_tk": science.few_tk,

@@ -16,6 +16,14 @@ SENTENCE_END = re.compile(
       [ ]+ (?=[A-Z"“])""",
     re.VERBOSE,
 )
+# Where a sentence may end in "[12]." or "5%.", and a single letter or digit before a full stop ends none.
+TECHNICAL_SENTENCE_END = re.compile(
+    r"""\n+
+    | (?<=[a-z0-9)\]"%]{2}[.!?])
+      (?<!\bal\.) (?<!Fig\.) (?<!\bvs\.)
+      [ ]+ (?=[A-Z"])""",
+    re.VERBOSE,
+)
 BRAT_MENTION = re.compile(r"T\d+\t(?P<type>\S+) (?P<offsets>[\d ;]+)\t(?P<quote>.*)")
 UNRELIABLE = ""  # The label of a span that cannot be trusted. Its row is dropped, lest it teach that nothing is there.
 

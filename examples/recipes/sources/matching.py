@@ -2,6 +2,7 @@
 
 import re
 
+from fstag.core.examples import Span
 from fstag.core.words import Offsets
 
 
@@ -12,6 +13,12 @@ def whole_words(text: str, value: object) -> list[Offsets]:
         return []
     pattern = rf"(?<!\w)(?<!\d[.,:/-]){wanted}(?!\w|[.,:/-]\d)"
     return [match.span() for match in re.finditer(pattern, text, re.IGNORECASE)]
+
+
+def found_once(text: str, value: object, label: str) -> list[Span]:
+    """The value's span, if it has a label and stands in the text exactly once."""
+    places = whole_words(text, value) if label else []
+    return [Span(*places[0], label)] if len(places) == 1 else []
 
 
 def substrings(text: str, value: object) -> list[Offsets]:

@@ -5,10 +5,18 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from fstag.core.examples import Span
 
 ENGLISH = "en"
+
+
+class Sense(NamedTuple):
+    """What WordNet says of a noun: the name of its synset, and the types that it is of, nearest first."""
+
+    types: tuple[str, ...]
+    synset: str
 
 
 @dataclass(frozen=True)
@@ -19,6 +27,7 @@ class Row:
         spans: In code points, in text order, none overlapping.
         domain: An episode is drawn from one domain and one language of one corpus.
         split: The publisher's own, kept for the corpora of intents.
+        senses: One for each span, in the corpora that WordNet types.
         descriptions: What labels of this domain mean. They are written to a file of their own.
     """
 
@@ -28,6 +37,7 @@ class Row:
     language: str = ENGLISH
     intent: str = ""
     split: str = ""
+    senses: tuple[Sense, ...] = ()
     descriptions: Mapping[str, str] = field(default_factory=dict, compare=False)
 
 
@@ -61,17 +71,7 @@ def write_rows(path: Path, rows: Iterable[Row]) -> None:
 
 def read_rows(path: Path) -> list[Row]:
     with gzip.open(path, "rt", encoding="utf-8") as lines:
-        return [
-            Row(
-                record["text"],
-                tuple(Span(**span) for span in record["spans"]),
-                record["domain"],
-                record.get("lang", ENGLISH),
-                record.get("intent", ""),
-                record.get("split", ""),
-            )
-            for record in map(json.loads, lines)
-        ]
+        return [_from_json(json.loads(line)) for line in lines]
 
 
 def _without_blanks(text: str, start: int, end: int) -> tuple[int, int]:
@@ -83,13 +83,25 @@ def _without_blanks(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 def _to_json(row: Row) -> dict[str, object]:
-    record: dict[str, object] = {
-        "text": row.text,
-        "spans": [span._asdict() for span in row.spans],
-        "domain": row.domain,
-    }
+    spans = [span._asdict() for span in row.spans]
+    if row.senses:
+        spans = [span | sense._asdict() for span, sense in zip(spans, row.senses, strict=True)]
+    record: dict[str, object] = {"text": row.text, "spans": spans, "domain": row.domain}
     if row.language != ENGLISH:
         record["lang"] = row.language
     if row.intent:
         record.update(intent=row.intent, split=row.split)
     return record
+
+
+def _from_json(record: dict[str, Any]) -> Row:
+    spans = record["spans"]
+    return Row(
+        record["text"],
+        tuple(Span(span["start"], span["end"], span["label"]) for span in spans),
+        record["domain"],
+        record.get("lang", ENGLISH),
+        record.get("intent", ""),
+        record.get("split", ""),
+        tuple(Sense(tuple(span["types"]), span["synset"]) for span in spans if "types" in span),
+    )

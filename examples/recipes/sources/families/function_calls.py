@@ -1,15 +1,17 @@
 """Requests labelled with the parameters of the functions that answer them. Those functions are the domain."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from fstag.core.examples import Span
 from fstag.core.words import Offsets
-from recipes.sources import matching
+from recipes.sources import documents, matching
 from recipes.sources.clones import Clone, Json
 from recipes.sources.labels import plain_words
 from recipes.sources.rows import Row, make_row
+from recipes.sources.selection import SHORT_WORDS
 
 SEAL_PARTS = ("dev", "test_in_domain", "test_out_domain")
 BFCL_FOLDER = "berkeley-function-call-leaderboard/bfcl_eval/data"
@@ -23,6 +25,10 @@ BFCL_PARTS = (
     "live_parallel",
     "live_parallel_multiple",
 )
+ACEBENCH_FOLDER = "data_all/data_en"
+ACEBENCH_PARTS = ("atom", "single", "similar")
+ACEBENCH_USER_TURN = re.compile(r"^user: *(.*)", re.MULTILINE)
+MAX_UNCUT_SENTENCES = 2
 ENGLISH_ASCII_SHARE = 0.98  # A request with no more ASCII than this is taken to be in another language.
 
 
@@ -59,6 +65,46 @@ def bfcl(clone: Clone) -> Iterator[Row]:
                 functions = (function for function in request["function"] if function["name"] in called)
                 descriptions = _descriptions(function["parameters"]["properties"] for function in functions)
                 yield replace(make_row(text, spans, _domain(called)), descriptions=descriptions)
+
+
+def nestools(clone: Clone) -> Iterator[Row]:
+    """The domain is the request's field."""
+    for request in clone.json_lines("data/test_data.jsonl"):
+        arguments = [call["parameters"] for call in request["call"]]
+        yield from _request_rows(request["task"], arguments, plain_words(request["field"]))
+
+
+def acebench(clone: Clone) -> Iterator[Row]:
+    for name in clone.find(*(f"{ACEBENCH_FOLDER}/data_normal_{part}*.json" for part in ACEBENCH_PARTS)):
+        answers = clone.json_lines(name.replace(ACEBENCH_FOLDER, f"{ACEBENCH_FOLDER}/possible_answer"))
+        calls_by_id = {answer["id"]: answer["ground_truth"] for answer in answers}
+        for request in clone.json_lines(name):
+            # A list holds several right answers, and is passed over.
+            if isinstance(calls := calls_by_id.get(request["id"]), dict):
+                for turn in ACEBENCH_USER_TURN.findall(request["question"]):
+                    yield from _request_rows(turn, list(calls.values()), plain_words(" ".join(calls)))
+
+
+def _request_rows(text: str, arguments: Json, domain: str) -> Iterator[Row]:
+    """The whole request if it is short, or else its sentences."""
+    spans = [span for name, value in _leaves(arguments) for span in matching.found_once(text, value, plain_words(name))]
+    sentences = documents.TECHNICAL_SENTENCE_END.split(text.strip())
+    if len(text.split()) <= SHORT_WORDS and len(sentences) <= MAX_UNCUT_SENTENCES:
+        yield make_row(text, spans, domain)
+    else:
+        yield from documents.cut(text, spans, domain, documents.TECHNICAL_SENTENCE_END)
+
+
+def _leaves(value: Json, name: str = "") -> Iterator[tuple[str, object]]:
+    """The strings and numbers in nested arguments, each with the key nearest to it."""
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _leaves(inner, key)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _leaves(inner, name)
+    elif value is not None and not isinstance(value, bool):
+        yield name, value
 
 
 def _bfcl_arguments(calls: list[Json]) -> Iterator[Argument]:

@@ -1,5 +1,7 @@
 """Answers labelled with their questions, which teach a model to read a label's text."""
 
+import csv
+import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -44,3 +46,25 @@ def xquad_en(clone: Clone) -> Iterator[Row]:
                 if text.startswith(answer, start):
                     spans.append(Span(start, start + len(answer), question["question"].strip()))
             yield from documents.cut(text, spans, f"{article['title']} {number}", documents.SENTENCE_END)
+
+
+def qanom(clone: Clone) -> Iterator[Row]:
+    """A row holds the answers about one event noun. The noun's verb is the domain."""
+    answers: dict[tuple[str, str, str], list[Span]] = defaultdict(list)
+    for record in _qanom_records(clone):
+        question = " ".join(record["question"].rstrip("?").lower().split())
+        source = record["qasrl_id"]
+        if question and source.startswith("Wiki1k") and not source.startswith(BENCHMARK_ARTICLES):
+            for answer in record["answer_range"].split("~!~"):
+                start, end = map(int, answer.split(":"))
+                answers[record["sentence"], record["key"], record["verb_form"]].append(Span(start, end, question))
+    for (sentence, _noun, verb), spans in answers.items():
+        tokens = sentence.split(" ")
+        if all(span.start < span.end <= len(tokens) for span in spans):
+            yield token_row(tokens, spans, verb, directed_quotes=True)
+
+
+def _qanom_records(clone: Clone) -> Iterator[dict[str, str]]:
+    for part in ("train", "dev", "test"):
+        with zipfile.Path(clone.path("qanom_dataset.zip"), f"annot.{part}.csv").open(encoding="utf-8") as lines:
+            yield from csv.DictReader(lines)

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 from fstag.core.examples import Span
 from recipes.sources import columns, documents
 from recipes.sources.clones import Clone
-from recipes.sources.labels import plain_words, plain_words_except
+from recipes.sources.labels import plain_words, plain_words_except, renamed
 from recipes.sources.rows import Row, make_row
 from recipes.sources.tokens import character_spans, token_row
 
@@ -27,6 +27,7 @@ FEW_TK_FIELDS = {
     "AI/ML/DL": "machine learning",
     "Statistical/Mathematical": "mathematical",
 }
+ASTRONOMY_TYPES = {"AstrObject": "astronomical object", "AstroPortion": "part of an astronomical object"}
 SOFC_ANNOTATIONS = "sofc-exp-corpus/annotations"
 
 
@@ -94,3 +95,12 @@ def _reference(fields: ElementTree.Element) -> Row:
         spans.append(Span(len(text), len(text) + len(value.rstrip(",.;:") or value), plain_words(field.tag)))
         text += value + " "
     return make_row(text, spans, "references")
+
+
+def astronomy_titles(clone: Clone) -> Iterator[Row]:
+    """The titles whose mentions all quote the text at their offsets."""
+    for paper in clone.json("data/processed/astronomy_scientific_entity_dataset.json"):
+        title, mentions = paper["title"], paper["annotations"]
+        if all(title[mention["start"] : mention["end"]] == mention.get("text") for mention in mentions):
+            spans = [Span(mention["start"], mention["end"], mention["label"]) for mention in mentions]
+            yield make_row(title, renamed(spans, plain_words_except(ASTRONOMY_TYPES)), "astronomy")
