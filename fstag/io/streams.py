@@ -19,6 +19,8 @@ from fstag.core.errors import InputError, excerpt
 from fstag.io.files import staged_file
 
 ZIP_SIGNATURE = b"PK\x03\x04"
+OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"  # also of a newer file that has a password
+BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # Names that promise a kind of file which fstag never writes.
 OTHER_FORMATS = frozenset({
     ".xls", ".xlsm", ".xlsb", ".ods", ".numbers", ".parquet", ".arrow", ".feather", ".pkl", ".pickle", ".db", ".sqlite",
@@ -28,13 +30,16 @@ OTHER_FORMATS = frozenset({
 _NAME_ENCODING = "save it as UTF-8, or name its encoding with encoding= (--encoding)"
 _NOT_TEXT = {
     ZIP_SIGNATURE: "a zip archive, or a document that is no .xlsx workbook; unpack it, or save it as .xlsx or text",
-    b"\xd0\xcf\x11\xe0": "an .xls, a .doc or a workbook with a password; save it as .xlsx without one, or as text",
+    OLD_OFFICE_SIGNATURE: "an .xls, a .doc or a workbook with a password; save it as .xlsx or .docx without one",
     b"%PDF-": "a PDF; save its text as a text file",
     b"PAR1\x15": "a Parquet file; open it with pandas.read_parquet and pass the frame, or save it as CSV",
     b"\x1f\x8b": "compressed with gzip; end its name in .gz",
+    b"{\\rtf1": "in the Rich Text Format; save it as .docx or text",
 }
 # UTF-16 without its mark, and ISO-2022.
 _ONLY_SEEMS_UTF8 = re.compile(rb"\0|\x1b\$")
+# Control codes that texts do not hold. Windows-1252 would read almost any bytes.
+_BINARY = re.compile(r"[\x01-\x06\x0e-\x19]")
 
 
 class NotText(InputError):
@@ -97,7 +102,7 @@ def decode(raw: bytes, encoding: str | None, name: object) -> str:
     for signature, what in _NOT_TEXT.items():
         if raw.startswith(signature):
             raise NotText(f"it is {what}")
-    if raw in (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+    if raw in (b"", *BYTE_ORDER_MARKS):
         return ""
     tried = ["utf-8", check_encoding(encoding or "windows-1252")]
     if encoding is not None and _ONLY_SEEMS_UTF8.search(raw):
@@ -113,6 +118,8 @@ def decode(raw: bytes, encoding: str | None, name: object) -> str:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise NotText(f"{problem}, as line {line} holds a NUL character; remove those, {_NAME_ENCODING}")
     if encoding is None and taken == "cp1252":
+        if _BINARY.search(text):
+            raise NotText(f"{problem}; it seems to be a binary file")
         warnings.warn(
             f"{name} is not UTF-8, and was read as Windows-1252; if that is wrong, {_NAME_ENCODING}", stacklevel=2
         )
@@ -127,6 +134,15 @@ def check_encoding(encoding: str) -> str:
             f"there is no encoding {excerpt(encoding)}; examples are utf-8, cp1251 and shift_jis"
         ) from None
     return encoding
+
+
+def known_encoding(declared: str | None) -> str | None:
+    """What a mail or a page says that it is in, if Python has that. As in a browser, Latin-1 means Windows-1252."""
+    try:
+        name = codecs.lookup(check_encoding(declared or "")).name
+    except ValueError:
+        return None
+    return {"ascii": None, "iso8859-1": "cp1252", "gb2312": "gb18030"}.get(name, name)
 
 
 def with_line_feeds(text: str) -> str:

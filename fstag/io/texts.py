@@ -1,8 +1,10 @@
-"""The texts to tag, each in its whole row: from lines, a table, JSON, a folder, a data frame or a list."""
+"""The texts to tag, each in its whole row: from lines, a table, JSON, documents, a data frame or a list."""
 
 import warnings
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 from itertools import chain, count
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
@@ -11,15 +13,17 @@ from fstag.core.errors import InputError, check_choice, excerpt, expect, located
 from fstag.core.examples import check_text
 from fstag.core.rows import TOKEN_KEYS
 from fstag.io import delimited, lines, parsing, streams, tables, workbook
+from fstag.io.documents import reading as documents
+from fstag.io.documents.document import DATE, FILE, Document, Unread
 from fstag.io.files import is_stream
-from fstag.io.folders import files_below, warn_of_unread
+from fstag.io.folders import files_below
 from fstag.io.parsing import Json
 from fstag.io.reading import existing
 from fstag.io.tables import Table
 
 Kind = Literal["lines", "document", "csv", "xlsx", "jsonl", "json"]
 
-TEXT, FILE = "text", "file"
+TEXT = "text"
 KINDS: dict[str, Kind] = {
     ".csv": "csv",
     ".tsv": "csv",
@@ -28,10 +32,13 @@ KINDS: dict[str, Kind] = {
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
     ".json": "json",
+    **dict.fromkeys(documents.SUFFIXES, "document"),
 }
 # Beside texts to tag, a column called "words" is more likely a count.
 _TEXT_NAMES = tuple(name for name in tables.TEXT_COLUMNS if name not in TOKEN_KEYS)
 _BATCH_ROWS, _BATCH_CHARACTERS = 512, 100_000
+_SNIFFED_BYTES = 1 << 16
+_NAMED_IN_ERROR = 5
 
 
 class Row(NamedTuple):
@@ -40,11 +47,23 @@ class Row(NamedTuple):
     Args:
         cells: The whole row by column, as it was read, with the text's own cell.
         line_end: As written, for a text that was a line.
+        place: Such as `line 7` or a file's name, for messages.
+        page_starts: The offset at which each page begins, for a PDF.
+        now: When it was written, for a mail and its attachments.
+        is_converted: Whether the text was drawn from a file of another kind, such as a PDF.
     """
 
     text: str
     cells: Mapping[str, object]
     line_end: str = "\n"
+    place: str = ""
+    page_starts: tuple[int, ...] = ()
+    now: datetime | None = None
+    is_converted: bool = False
+
+    def page_of(self, offset: int) -> int | None:
+        """Counted from 1, or None if the text has no pages."""
+        return bisect_right(self.page_starts, offset) or None
 
 
 @dataclass(frozen=True)
@@ -56,6 +75,8 @@ class Texts:
         batches: Reads the rows, a few at a time. It may be called again if `count` is known.
         count: None for a pipe that is handed on as it arrives.
         longest_cell: In characters, for outputs that limit it.
+        has_pages: Whether any row has.
+        unread: The files, attachments and pages that were passed over.
     """
 
     kind: Kind | Literal["folder"]
@@ -64,6 +85,8 @@ class Texts:
     batches: Callable[[], Iterator[list[Row]]]
     count: int | None = None
     longest_cell: int = 0
+    has_pages: bool = False
+    unread: tuple[Unread, ...] = ()
 
     def __iter__(self) -> Iterator[Row]:
         return chain.from_iterable(self.batches())
@@ -100,9 +123,10 @@ def read_texts(
             if not workbook.is_workbook(raw):
                 raise InputError("it is no .xlsx workbook, or has a password; save it as .xlsx without one")
             return table_texts(workbook.read_table(workbook.read_sheets(raw, sheet), text_names(column)), kind, name)
-        if kind in ("document", "json"):
-            text = streams.decode(_whole(open_bytes), encoding, name)
-            records = parsing.json_records(text) if kind == "json" else [("the text", text)]
+        if kind == "document":
+            return _single_texts(_whole(open_bytes), path, encoding)
+        if kind == "json":
+            records = parsing.json_records(streams.decode(_whole(open_bytes), encoding, name))
             return _record_texts(kind, lambda: records, column)
         ended_lines = lines.lines_of(open_bytes, encoding, name)
         if kind == "csv":
@@ -119,7 +143,14 @@ def read_texts(
 def kind_of(path: Path | None, kind: Kind | None, column: str | None) -> Kind:
     check_choice("the input's format", kind, (None, *get_args(Kind)))
     by_name = KINDS.get(streams.suffix_of(path)) if path else None
-    return kind or by_name or ("lines" if column is None else "csv")
+    return kind or by_name or ("csv" if column is not None else "document" if _is_encoded(path) else "lines")
+
+
+def _is_encoded(path: Path | None) -> bool:
+    if path is None or is_stream(path) or not path.is_file():
+        return False
+    with located(path), streams.open_bytes(path) as stream:
+        return documents.is_encoded(stream.read(_SNIFFED_BYTES))
 
 
 def text_names(column: str | None) -> Sequence[str]:
@@ -150,12 +181,13 @@ def table_texts(table: Table, kind: Kind, name: object) -> Texts:
 def _checked(
     kind: Kind | Literal["folder"], columns: Sequence[str], text_column: str, rows: Callable[[], Iterable[Row]]
 ) -> Texts:
-    found, total, longest = dict.fromkeys(columns), 0, 0
+    found, total, longest, has_pages = dict.fromkeys(columns), 0, 0, False
     for row in rows():
         found.update(dict.fromkeys(row.cells))
         total += 1
+        has_pages |= bool(row.page_starts)
         longest = max(longest, *(len(tables.cell_text(cell)) for cell in row.cells.values()))
-    return Texts(kind, tuple(found or [text_column]), text_column, lambda: _batched(rows()), total, longest)
+    return Texts(kind, tuple(found or [text_column]), text_column, lambda: _batched(rows()), total, longest, has_pages)
 
 
 def _batched(rows: Iterable[Row]) -> Iterator[list[Row]]:
@@ -221,30 +253,62 @@ def _row(place: str, cells: Mapping[str, object], text_column: str) -> Row:
     with located(place):
         if isinstance(cell, list | tuple | dict | bytes):
             expect(cell, str, "a text")
-        return Row(check_text(tables.cell_text(cell)), cells)
+        return Row(check_text(tables.cell_text(cell)), cells, place=place)
+
+
+def _single_texts(raw: bytes, path: Path | None, encoding: str | None) -> Texts:
+    name, suffix = ("stdin", "") if path is None else (path.name, streams.suffix_of(path))
+    found = documents.read_bytes(raw, name, suffix, encoding)
+    if isinstance(first := found[0], Unread) and len(found) == 1:
+        raise InputError(first.cause)
+    return _document_texts("document", lambda: found, with_names=len(found) > 1)
 
 
 def _folder_texts(folder: Path, column: str | None, encoding: str | None) -> Texts:
     if column is not None:
         raise InputError("each file of a folder is one document, so there is no column to name")
     paths = {path.relative_to(folder).as_posix(): path for path in files_below(folder)}
-    unread = {name: None for name, path in paths.items() if not path.is_file()}
+    kept: dict[str, list[Document | Unread]] = {}
+
+    def read_all() -> Iterator[Document | Unread]:
+        """Plain text is read again on each pass, so that a large folder need not fit in memory."""
+        for name, path in paths.items():
+            found = kept.get(name) or documents.read_file(path, name, encoding)
+            if any(isinstance(item, Unread) or item.is_converted for item in found):
+                kept[name] = found
+            yield from found
+
+    return _document_texts("folder", read_all, with_names=True)
+
+
+def _document_texts(
+    kind: Literal["document", "folder"], found: Callable[[], Iterable[Document | Unread]], with_names: bool
+) -> Texts:
+    """A row for each document. Those that cannot be read are named in warnings, or in an error if none can be."""
+    unread: dict[Unread, None] = {}
 
     def rows() -> Iterator[Row]:
-        for name, path in paths.items():
-            if name in unread:
-                continue
-            try:
-                text = streams.read_text(path, encoding)
-            except streams.NotText:
-                unread[name] = None
-            except InputError as error:
-                raise InputError(f"{name}: {error}") from None
+        for item in found():
+            if isinstance(item, Unread):
+                unread[item] = None
             else:
-                yield _row(name, {FILE: name, TEXT: text}, TEXT)
+                yield _document_row(item, with_names)
 
-    texts = _checked("folder", (FILE, TEXT), TEXT, rows)
+    texts = _checked(kind, (), TEXT, rows)
     if not texts.count:
-        raise InputError("it holds no text file; save PDF and Word documents as text")
-    warn_of_unread(folder, list(unread), "text")
-    return texts
+        causes = "".join(f". {name}: {cause}" for name, cause in list(unread)[:_NAMED_IN_ERROR])
+        raise InputError(f"it holds no document that can be read{causes}")
+    for name, cause in unread:
+        warnings.warn(f"{name} was not read: {cause}", stacklevel=2)
+    columns = (*(name for name in texts.columns if name != TEXT), TEXT)
+    return replace(texts, columns=columns, unread=tuple(unread))
+
+
+def _document_row(document: Document, with_name: bool) -> Row:
+    cells = {**({FILE: document.name} if with_name else {}), **document.headers, TEXT: document.text}
+    sent = document.headers.get(DATE)
+    return _row(document.name, cells, TEXT)._replace(
+        page_starts=document.page_starts,
+        now=sent if isinstance(sent, datetime) else None,
+        is_converted=document.is_converted,
+    )

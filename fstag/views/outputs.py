@@ -19,10 +19,11 @@ from fstag.core.markup import to_markup
 from fstag.core.rows import with_intent
 from fstag.core.safe import one_line, visible
 from fstag.io import delimited, streams, tables, workbook
+from fstag.io.documents.document import FILE
 from fstag.io.files import is_stream, staged_folder
 from fstag.io.formats import conll
 from fstag.io.formats import tagged as tagged_json
-from fstag.io.texts import FILE, Texts
+from fstag.io.texts import Texts
 from fstag.views import highlight
 from fstag.views.sheets import SHEETS
 from fstag.views.tagged import Heading, Tagged
@@ -159,7 +160,7 @@ def _like_input(texts: Texts) -> Container:
 def _write_documents(folder: Path, results: Iterable[Tagged]) -> None:
     with staged_folder(folder) as stage:
         for tagged in results:
-            path = stage / str(tagged.row.cells[FILE])
+            path = stage / f"{tagged.row.cells[FILE]}{'.txt' if tagged.row.is_converted else ''}"
             path.parent.mkdir(parents=True, exist_ok=True)
             with streams.create_bytes(path) as stream:
                 stream.write(tagged.row.text.encode())

@@ -295,16 +295,16 @@ def test_redaction_changes_nothing_else_and_leaves_no_copy(run):
 def test_a_folder_of_documents(run):
     Path("docs/sub").mkdir(parents=True)
     Path("docs/a.txt").write_bytes(b"Dear all,\r\nto Oslo")
-    Path("docs/sub/b.eml").write_text("for 20", "utf-16")
+    Path("docs/sub/b.log").write_text("for 20", "utf-16")
     Path("docs/c.pdf").write_bytes(b"%PDF-1.7 Oslo")
-    assert "not read as text: c.pdf" in run("--input docs --format spans --output out.csv").stderr
+    assert "c.pdf was not read: it is damaged" in run("--input docs --format spans --output out.csv").stderr
     assert [row[:6] for row in cells_of("out.csv")[1:]] == [
         ["a.txt", "1", "city", "Oslo", "Oslo", "14"],
-        ["sub/b.eml", "2", "price", "20", "20", "4"],
+        ["sub/b.log", "2", "price", "20", "20", "4"],
     ]
     run("--input docs --format redacted --output clean")
     written = {path.as_posix(): path.read_bytes() for path in Path("clean").rglob("*.*")}
-    assert written == {"clean/a.txt": b"Dear all,\r\nto <city>", "clean/sub/b.eml": b"for <price>"}
+    assert written == {"clean/a.txt": b"Dear all,\r\nto <city>", "clean/sub/b.log": b"for <price>"}
 
 
 def test_pipes_as_input_and_output(run, tmp_path):

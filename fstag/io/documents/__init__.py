@@ -1,0 +1,1 @@
+"""Documents as text: PDF, Word, mails, HTML and plain text, with one module for each."""
