@@ -3,46 +3,65 @@
 spaCy imports this module for every pipeline that it builds, so torch is imported only once a tagger is needed.
 """
 
-import configparser
 import io
 import os
 import tempfile
 import threading
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from spacy.language import Language
+from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 from spacy.util import minibatch
-from thinc.api import Config
 
 from fstag.core.bundled import bundled_names, pretrained
-from fstag.core.errors import InputError
 from fstag.core.schema import Schema
+from fstag.integrations import spacy_config
 
 if TYPE_CHECKING:
-    from fstag.inference.tagger import Entity, Tagger
+    from fstag.core.entities import Entity
+    from fstag.inference.tagger import Tagger
     from fstag.integrations.pipeline import FewShotTaggingPipeline
 
-SCORE = "fstag_score"
+SCORE, VALUE = "fstag_score", "fstag_value"
+
+Scorer = Callable[..., dict[str, Any]]
 
 _loading = threading.Lock()
 
 
-class TaggerComponent:
+class TaggerComponent(Pipe):
     """Loads its tagger when that is first used, so that a saved pipeline needs none of the files in its config.
 
     Args:
         options: For `pipeline("few-shot-tagging")`.
         overwrite_ents: A new entity replaces the earlier ones that it overlaps, instead of yielding to them.
+        scorer: For `nlp.evaluate`.
     """
 
-    def __init__(self, options: dict[str, Any], overwrite_ents: bool = False) -> None:
-        self._options, self._overwrite_ents = options, overwrite_ents
+    def __init__(
+        self, nlp: Language, options: dict[str, Any], overwrite_ents: bool = False, scorer: Scorer | None = None
+    ) -> None:
+        self._options, self._overwrite_ents, self.scorer = options, overwrite_ents, scorer
+        self._name = ""
+        self._joining: Language | None = nlp
         self._tagger: Tagger | None = None
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @name.setter
+    def name(self, name: str) -> None:
+        """spaCy names a component as it adds it. That is the first moment at which the pipeline has its config."""
+        self._name = name
+        if self._joining is not None and name in self._joining.component_names:
+            spacy_config.withhold_unsavable(self._joining.get_pipe_config(name), self._options)
+            self._joining = None
 
     @property
     def tagger(self) -> "Tagger":
@@ -64,16 +83,23 @@ class TaggerComponent:
         return self._annotated(doc, self.tagger(doc.text))
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
+        """If a batch fails, each document is tried alone, and the error handler gets those that are at fault."""
         for docs in minibatch(stream, batch_size):
-            yield from map(self._annotated, docs, self.tagger([doc.text for doc in docs]))
+            tagger = self.tagger
+            try:
+                annotated: Iterable[Doc] = map(self._annotated, docs, tagger([doc.text for doc in docs]))
+            except Exception:
+                annotated = self._one_by_one(docs)
+            yield from annotated
 
     def to_disk(self, path: str | os.PathLike[str], *, exclude: Iterable[str] = ()) -> None:
         """A complete checkpoint, with the support."""
         self.tagger.save_pretrained(path)
 
     def from_disk(self, path: str | os.PathLike[str], *, exclude: Iterable[str] = ()) -> Self:
-        self.tagger = _load(model=os.path.abspath(path), backend=self._options["backend"])
-        return self
+        """What `spacy.load(config=...)` overrides takes the place of what was saved."""
+        folder = Path(os.path.abspath(path))
+        return self._restore(folder, **spacy_config.overrides(folder, self._options))
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         packed = io.BytesIO()
@@ -86,28 +112,43 @@ class TaggerComponent:
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             zipfile.ZipFile(io.BytesIO(data)).extractall(folder)
-            return self.from_disk(folder)
+            return self._restore(Path(folder))
+
+    def _restore(self, folder: Path, model: str | None = None, **task: Any) -> Self:
+        tagger = _load(str(folder), **task | {"backend": self._options["backend"]}).tagger
+        self.tagger = tagger if model is None else tagger.with_model(_load(model).model)
+        return self
+
+    def _one_by_one(self, docs: Iterable[Doc]) -> Iterator[Doc]:
+        for doc in docs:
+            try:
+                yield self(doc)
+            except Exception as error:
+                self.get_error_handler()(self.name, self, [doc], error)
 
     def _annotated(self, doc: Doc, entities: Sequence["Entity"]) -> Doc:
-        """Of two new entities that share a token, the likelier stays."""
+        """Of two new entities that share a token, the likelier stays. A blocked token is never part of one."""
         ranked = sorted(entities, key=lambda entity: -entity["score"])
-        new = [(span, entity["score"]) for entity in ranked if (span := _on_tokens(doc, entity)) is not None]
+        new = [(span, entity) for entity in ranked if (span := _on_tokens(doc, entity)) is not None]
         earlier = [(span, None) for span in doc.ents]
-        taken: set[int] = set()
-        kept = []
-        for span, score in [*new, *earlier] if self._overwrite_ents else [*earlier, *new]:
+        blocked = [token.i for token in doc if token.ent_iob_ == "B" and not token.ent_type]
+        taken, kept = set(blocked), []
+        for span, entity in [*new, *earlier] if self._overwrite_ents else [*earlier, *new]:
             if taken.isdisjoint(tokens := range(span.start, span.end)):
                 taken.update(tokens)
                 kept.append(span)
-                if score is not None:
-                    span._.set(SCORE, score)
-        doc.set_ents(kept)
+                if entity is not None:
+                    span._.set(SCORE, entity["score"])
+                    span._.set(VALUE, entity.get("value"))
+                    for token in span:
+                        token.ent_id = 0  # or it would keep the id of the entity that it replaces
+        doc.set_ents(kept, blocked=[doc[index : index + 1] for index in blocked])
         return doc
 
 
 def _on_tokens(doc: Doc, entity: "Entity") -> Span | None:
-    start, end, label, value = entity["start"], entity["end"], entity["entity_group"], entity.get("value", "")
-    return doc.char_span(start, end, label, alignment_mode="expand", span_id=value)
+    start, end, label, value = entity["start"], entity["end"], entity["entity_group"], entity.get("value")
+    return doc.char_span(start, end, label, alignment_mode="expand", span_id=value if isinstance(value, str) else "")
 
 
 def _load(model: str | None, **options: Any) -> "FewShotTaggingPipeline":
@@ -127,14 +168,6 @@ def _for_spans(given: "Tagger | FewShotTaggingPipeline") -> "Tagger":
     return tagger.bind(support=Schema(examples, tagger.schema.labels))
 
 
-def _survives_saving(labels: dict[str, Any]) -> bool:
-    try:
-        Config().from_str(Config({"labels": labels}).to_str(interpolate=False), interpolate=False)
-    except (ValueError, configparser.Error):
-        return False
-    return True
-
-
 @Language.factory(
     "fstag",
     assigns=["doc.ents", "token.ent_type", "token.ent_iob"],
@@ -145,7 +178,9 @@ def _survives_saving(labels: dict[str, Any]) -> bool:
         "threshold": None,
         "backend": "auto",
         "overwrite_ents": False,
+        "scorer": {"@scorers": "spacy.ner_scorer.v1"},
     },
+    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
 )
 def make_component(
     nlp: Language,
@@ -156,14 +191,11 @@ def make_component(
     threshold: Any,
     backend: str,
     overwrite_ents: bool,
+    scorer: Scorer | None,
 ) -> TaggerComponent:
     options = {"model": model, "support": support, "labels": labels, "threshold": threshold, "backend": backend}
-    if isinstance(labels, dict) and not _survives_saving(labels):
-        raise InputError(
-            "spaCy could not read these labels back from a saved config, as happens with a dot in a name; give the "
-            "path of a YAML or JSON file of them, or assign a tagger to the component"
-        )
-    return TaggerComponent(options, overwrite_ents)
+    return TaggerComponent(nlp, options, overwrite_ents, scorer)
 
 
 Span.set_extension(SCORE, default=None, force=True)
+Span.set_extension(VALUE, default=None, force=True)

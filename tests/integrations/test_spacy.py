@@ -2,6 +2,7 @@ import configparser
 import pickle
 
 import pytest
+from transformers import pipeline
 
 from tests.tiny import ROOT, SUPPORT, spans_of
 
@@ -86,11 +87,79 @@ def test_a_saved_pipeline_needs_neither_its_support_file_nor_a_sentence_encoder(
         assert [ents(doc) for doc in loaded.pipe(texts)] == wanted
 
 
-def test_examples_and_roles_in_the_config_survive_saving(toy_checkpoint, tmp_path):
-    support = ["pay [$20](fare) from [oslo](city.from) at 5%", "to [rome](city.to)"]
-    with pytest.raises(fstag.InputError, match="give the path of a YAML or JSON file"):
-        with_component(labels={"city.to": {"patterns": ["Z[a-z]+"]}})
-    labels = {"city.to": "a destination", "city": {"values": {"St. Louis": ["STL"]}}}
-    nlp = with_component(model=toy_checkpoint, support=support, labels=labels, threshold={"city.from": 0.5})
+@pytest.mark.parametrize(
+    "config",
+    [
+        {"support": ["pay [$20](fare) from [oslo](city.from) at 5%"], "threshold": {"city.from": 0.5}},
+        {"support": SUPPORT, "labels": {"city": {"values": {"St. Louis": ["STL"]}}}},
+        {"support": ["to [rome](city.to)"], "labels": {"city.to": {"patterns": ["Z[a-z]+"]}}},
+        {"support": ["dear ${name}, fly to [Oslo](city)"]},
+        {"support": ["in ${nlp.lang} or ${ to [Oslo](city)"]},
+        {"support": ["@ana fly to [Oslo](city)", "[@ana](user)"]},
+        {"support": ["[@ana](user)"], "labels": {"user": {"values": ["@ana", "${user}"]}}},
+        {"support": SUPPORT, "labels": {"city": {"values": {"a = b: c": ["x"], "#1": ["y"]}}}},
+    ],
+)
+def test_any_text_in_the_config_survives_saving(toy_checkpoint, tmp_path, config):
+    nlp = with_component(model=toy_checkpoint, **config)
     nlp.to_disk(tmp_path)
-    assert spacy.load(tmp_path).get_pipe("fstag").tagger.schema == nlp.get_pipe("fstag").tagger.schema
+    rebuilt = type(nlp).from_config(nlp.config).from_bytes(nlp.to_bytes())
+    wanted = pipeline("few-shot-tagging", model=toy_checkpoint, **config).schema
+    for each in (nlp, spacy.load(tmp_path), rebuilt):
+        assert each.get_pipe("fstag").tagger.schema == wanted
+
+
+def test_an_override_at_loading_takes_the_place_of_what_was_saved(toy_checkpoint, make_model, tmp_path):
+    def loaded(folder="saved", **overrides):
+        return spacy.load(tmp_path / folder, config={"components": {"fstag": overrides}})
+
+    def found(nlp):
+        return [ents(doc) for doc in nlp.pipe(TEXTS)]
+
+    nlp = with_component(model=toy_checkpoint, support=SUPPORT, threshold=0.01)
+    nlp.to_disk(tmp_path / "saved")
+    assert any(found(loaded())) and not any(found(loaded(threshold=1.0)))
+    assert loaded(support=["to [rome](place)"]).pipe_labels == {"fstag": ["place"]}
+    loaded(threshold=1.0).to_disk(tmp_path / "again")
+    assert not any(found(loaded("again")))
+    make_model("proto").save_pretrained(other := str(tmp_path / "other"))
+    assert found(loaded(model=other)) == found(with_component(model=other, support=SUPPORT, threshold=0.01))
+    assert found(loaded(model=other)) != found(nlp)
+
+
+def test_it_is_scored_as_the_entity_ruler_is(tagger):
+    ours, theirs = with_component(), spacy.blank("en")
+    ours.get_pipe("fstag").tagger = tagger.tagger.bind(labels={"city": {"patterns": ["Lima|Pisa"]}}, threshold=0.999)
+    theirs.add_pipe("entity_ruler").add_patterns([{"label": "city", "pattern": city} for city in ("Lima", "Pisa")])
+    gold = {"entities": [(0, 4, "city"), (8, 12, "city"), (16, 20, "city")]}
+    wanted, found = (
+        nlp.evaluate([spacy.training.Example.from_dict(nlp.make_doc("Lima or Bern or Graz , Pisa"), gold)])
+        for nlp in (theirs, ours)
+    )
+    assert found | {"speed": 0} == wanted | {"speed": 0} and found["ents_f"] == pytest.approx(0.4)
+    assert ours.config["training"]["score_weights"] == theirs.config["training"]["score_weights"]
+
+
+@pytest.mark.parametrize("overwrite", [False, True])
+def test_a_blocked_token_stays_blocked(tagger, overwrite):
+    nlp = with_component(overwrite_ents=overwrite)
+    nlp.get_pipe("fstag").tagger = tagger.tagger.bind(support=["[Oslo](city) or [Lima](city)"])
+    doc = nlp.make_doc("Oslo or Lima")
+    doc.set_ents([], blocked=[doc[:1]], default="unmodified")
+    assert [(token.ent_iob_, token.ent_type_) for token in nlp(doc)] == [("B", ""), ("O", ""), ("B", "city")]
+
+
+def test_the_error_handler_gets_the_document_that_failed(tagger):
+    class Failing(fstag.Tagger):
+        def __call__(self, inputs):
+            if "bad" in inputs:
+                raise RuntimeError("no good")
+            return super().__call__(inputs)
+
+    nlp, handled = with_component(), []
+    nlp.get_pipe("fstag").tagger = Failing(tagger.model, support=SUPPORT, backend="torch")
+    with pytest.raises(RuntimeError, match="no good"):
+        list(nlp.pipe(["fine", "bad"]))
+    nlp.set_error_handler(lambda name, component, docs, error: handled.append((name, [doc.text for doc in docs])))
+    assert [doc.text for doc in nlp.pipe(["fine", "bad", "good"])] == ["fine", "good"]
+    assert handled == [("fstag", ["bad"])]
