@@ -99,8 +99,14 @@ class FewShotTaggingPipeline(Pipeline):
         return self.tagger.backend
 
     def __call__(  # type: ignore[override]
-        self, inputs: Any, *, is_split_into_words: bool = False, **options: Unpack[TaskOptions]
+        self,
+        inputs: Any,
+        *,
+        is_split_into_words: bool = False,
+        num_workers: int | None = None,
+        **options: Unpack[TaskOptions],
     ) -> Any:
+        """As a Tagger's call. `num_workers` is taken as by any pipeline, and has no effect."""
         tagger, read = self._for_call(options)
         return tagger(inputs, is_split_into_words=is_split_into_words, **read)
 

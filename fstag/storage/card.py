@@ -64,7 +64,9 @@ _WITH_EXAMPLES = (
 _WITH_NAMES = 'tagger("will it snow in Oslo tomorrow", labels=["weather", "city", "date"])'
 
 
-def model_card(config: PreTrainedConfig, architecture: str, repo_id: str | None = None) -> str:
+def model_card(
+    config: PreTrainedConfig, architecture: str, repo_id: str | None = None, tags: Sequence[str] = ()
+) -> str:
     """The text of README.md. Its last line holds a digest of the rest, by which `is_unedited` knows it."""
     provenance = config.provenance or {}
     encoder = (config.encoder_source or {}).get("id")
@@ -90,7 +92,7 @@ def model_card(config: PreTrainedConfig, architecture: str, repo_id: str | None 
     metadata = ModelCardData(
         library_name="fstag",
         pipeline_tag=_HUB_TASK,
-        tags=_TAGS,
+        tags=list(dict.fromkeys([*_TAGS, *tags])),
         base_model=encoder,
         license=licence,
         language=provenance.get("languages"),
@@ -143,7 +145,11 @@ def _results(scores: Sequence[Row]) -> Iterator[EvalResult]:
 
 
 def _slug(name: str) -> str:
-    return "-".join(re.findall(r"\w+", name.lower()))
+    """The Hub takes only ASCII here. A digest keeps apart the names that lose letters by that."""
+    words = re.findall(r"\w+", name.lower(), re.ASCII)
+    if not words or not name.isascii():
+        words.append(xxhash.xxh32_hexdigest(name.encode(errors="replace")))
+    return "-".join(words)
 
 
 def _columns(rows: Sequence[Row]) -> list[str]:

@@ -3,6 +3,7 @@
 import json
 import tempfile
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
@@ -14,7 +15,7 @@ from fstag.storage.layout import BINDING_NAME
 from fstag.storage.ownership import Destination
 from fstag.storage.writing import write_checkpoint
 
-PUSH_OPTIONS = ("commit_description", "commit_message", "create_pr", "private", "revision", "token")
+PUSH_OPTIONS = ("commit_description", "commit_message", "create_pr", "private", "revision", "tags", "token")
 
 
 def push(
@@ -28,6 +29,8 @@ def push(
     token: bool | str | None = None,
     revision: str | None = None,
     create_pr: bool = False,
+    max_shard_size: int | str | None = None,
+    tags: Sequence[str] | str | None = None,
 ) -> str:
     """One commit, whose address is returned."""
     api = HfApi(token=token)
@@ -49,7 +52,8 @@ def push(
         stage = Path(written)
         repository = Destination(repo_id, frozenset(file.rfilename for file in head.siblings or ()), fetch)
         withdraws = not (companions and companions.hold_users_data) and _holds_users_data(repository)
-        write_checkpoint(model, stage, companions, repo_id)
+        sharding = {} if max_shard_size is None else {"max_shard_size": max_shard_size}
+        write_checkpoint(model, stage, companions, repo_id, tags, **sharding)
         removals = [CommitOperationDelete(outdated) for outdated in repository.make_way_for(stage)]
         additions = [CommitOperationAdd(path.name, path) for path in sorted(stage.iterdir())]
         commit = api.create_commit(

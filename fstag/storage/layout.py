@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,8 @@ GRAPH_NAMES = re.compile(r"encoder-[0-9a-f]{32}(-int8)?\.onnx")
 MODEL_TYPE_PREFIX = "fstag-"
 # The key of config.json that lists the files saved with it. It is no setting of the model, hence the underscore.
 FILES_KEY = "_files"
+# In that list while a save moves its files into place. No file has this name, so no reader finds the checkpoint whole.
+_UNFINISHED = "(the end of its save)"
 
 
 def listed_files(config: Mapping[str, Any]) -> frozenset[str] | None:
@@ -32,8 +34,28 @@ def listed_files(config: Mapping[str, Any]) -> frozenset[str] | None:
 def list_files(folder: Path) -> None:
     """Record in a freshly written checkpoint what it consists of. The card is not needed, and may become the user's."""
     config = json.loads((folder / CONFIG_NAME).read_bytes())
-    config[FILES_KEY] = sorted({path.name for path in folder.iterdir()} - {CONFIG_NAME, CARD_NAME})
-    (folder / CONFIG_NAME).write_text(json.dumps(config, indent=2, sort_keys=True) + "\n", encoding="utf-8")
+    _write_config(config, {path.name for path in folder.iterdir()} - {CONFIG_NAME, CARD_NAME}, folder)
+
+
+def write_unfinished_config(stage: Path, outdated: Iterable[str], folder: Path) -> None:
+    """Write to `folder` the config of `stage` in a form that cannot be loaded, and lists the outdated files too."""
+    config = json.loads((stage / CONFIG_NAME).read_bytes())
+    _write_config(config, {*config[FILES_KEY], *outdated, _UNFINISHED}, folder)
+
+
+def is_unfinished(config: Mapping[str, Any]) -> bool:
+    """Whether the files beside this config may be partly of one checkpoint and partly of another."""
+    return _UNFINISHED in (listed_files(config) or ())
+
+
+def check_finished(name: str, config: Mapping[str, Any]) -> None:
+    if is_unfinished(config):
+        raise InputError(f"the save of the checkpoint {name} was cut off, or is still going on; save it again")
+
+
+def _write_config(config: Mapping[str, Any], files: Iterable[str], folder: Path) -> None:
+    text = json.dumps({**config, FILES_KEY: sorted(files)}, indent=2, sort_keys=True)
+    (folder / CONFIG_NAME).write_text(text + "\n", encoding="utf-8")
 
 
 def check_readable(path: Path) -> None:

@@ -20,6 +20,8 @@ _WHOLE_WEIGHTS, _SHARD_INDEX = "model.safetensors", "model.safetensors.index.jso
 _COMPACT_OPTIONS = {
     *HUB_OPTIONS,
     *("adapter_kwargs", "attn_implementation", "config", "device_map", "dtype", "torch_dtype", "trust_remote_code"),
+    # These say how weights are read, and change no result.
+    *("disable_mmap", "low_cpu_mem_usage", "use_safetensors", "weights_only"),
 }
 
 
@@ -31,6 +33,7 @@ def load(
     hub = {option: options[option] for option in HUB_OPTIONS if options.get(option) is not None}
     config = PreTrainedConfig.get_config_dict(name, **hub)[0]
     _check_kind(cls, name, config)
+    layout.check_finished(name, config)
     origin = Origin.of(name, hub, config)
     origin.check_complete()
     with_report = options.pop("output_loading_info", False)

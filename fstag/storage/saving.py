@@ -10,7 +10,7 @@ from transformers import PreTrainedModel
 
 from fstag.core.errors import InputTypeError
 from fstag.io.files import staged_folder
-from fstag.storage import updates
+from fstag.storage import layout, updates
 from fstag.storage.companions import Companions
 from fstag.storage.hub import PUSH_OPTIONS, push
 from fstag.storage.ownership import Destination
@@ -27,8 +27,8 @@ def save(
     upload = options.pop("push_to_hub", False)
     repo_id = options.pop("repo_id", None) or folder.name
     push_options = {name: options.pop(name) for name in PUSH_OPTIONS if name in options}
-    # Accelerate's recipes pass these two. Weights are always safetensors, which need neither.
-    for name in ("safe_serialization", "save_function"):
+    # Programs for other models pass these. Weights are always safetensors, which need none of them.
+    for name in ("safe_serialization", "save_function", "use_safetensors"):
         options.pop(name, None)
     if unknown := options.keys() - {"is_main_process", "max_shard_size", "state_dict"}:
         raise InputTypeError(f"save_pretrained got an unknown keyword {min(unknown)!r}")
@@ -37,12 +37,22 @@ def save(
     Destination.of_folder(folder).own_files()  # refuses another program's folder before anything is written
     with staged_folder(folder) as stage:
         _check_room(model, folder)
-        write_checkpoint(model, stage, companions, **options)
-        # These go first: a kill must not leave an earlier support beside the new weights.
-        for outdated in Destination.of_folder(folder).make_way_for(stage):
-            (folder / outdated).unlink()
+        write_checkpoint(model, stage, companions, tags=push_options.get("tags"), **options)
+        _clear_the_way(stage, folder)
     if upload:
-        push(model, repo_id, companions, **push_options)
+        push(model, repo_id, companions, max_shard_size=options.get("max_shard_size"), **push_options)
+
+
+def _clear_the_way(stage: Path, folder: Path) -> None:
+    """Files move one at a time, and config.json last. Until then a stand-in for it marks the folder as unfinished.
+
+    So a kill never leaves a mix of two checkpoints that loads, and the next save knows each file to be fstag's.
+    """
+    outdated = Destination.of_folder(folder).make_way_for(stage)
+    with staged_folder(folder) as first_stage:
+        layout.write_unfinished_config(stage, outdated, first_stage)
+    for name in outdated:
+        (folder / name).unlink(missing_ok=True)
 
 
 def check_folder(model: PreTrainedModel, folder: Path) -> None:

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -19,9 +19,14 @@ _RUST_OS_ERROR = re.compile(r"\(os error (\d+)\)")
 
 
 def write_checkpoint(
-    model: PreTrainedModel, stage: Path, companions: Companions | None, repo_id: str | None = None, **options: Any
+    model: PreTrainedModel,
+    stage: Path,
+    companions: Companions | None,
+    repo_id: str | None = None,
+    tags: Sequence[str] | str | None = None,
+    **options: Any,
 ) -> None:
-    """`options` are those of transformers' `save_pretrained`."""
+    """`repo_id` and `tags` are for the card, and `options` are those of transformers' `save_pretrained`."""
     with as_os_errors(stage):
         if companions is not None:  # first, as an export can still be refused
             companions.write(stage)
@@ -30,12 +35,13 @@ def write_checkpoint(
         if (tokenizer := getattr(model, "tokenizer", None)) is not None:
             tokenizer.save_pretrained(stage)
             _drop_local_paths(stage / layout.TOKENIZER_CONFIG_NAME)
-        write_card(model, stage, repo_id)
+        write_card(model, stage, repo_id, [tags] if isinstance(tags, str) else tags or ())
         layout.list_files(stage)
 
 
-def write_card(model: PreTrainedModel, stage: Path, repo_id: str | None = None) -> None:
-    (stage / layout.CARD_NAME).write_text(model_card(model.config, type(model).__name__, repo_id), encoding="utf-8")
+def write_card(model: PreTrainedModel, stage: Path, repo_id: str | None = None, tags: Sequence[str] = ()) -> None:
+    card = model_card(model.config, type(model).__name__, repo_id, [*(model.model_tags or ()), *tags])
+    (stage / layout.CARD_NAME).write_text(card, encoding="utf-8")
 
 
 @contextmanager

@@ -1,3 +1,5 @@
+import re
+
 import yaml
 from huggingface_hub import ModelCard
 
@@ -46,3 +48,12 @@ def test_only_a_card_as_it_was_written_counts_as_unedited():
     card = card_of(provenance=PROVENANCE)
     assert is_unedited(card) and is_unedited(card.replace("\n", "\r\n").rstrip())
     assert not any(map(is_unedited, ["", "# Mine", card.replace("65.8", "66.8"), card + "More", "Hi\n" + card]))
+
+
+def test_any_name_gives_a_type_that_the_hub_takes():
+    names = ["天气", "音乐", "café au lait", "MIT Movie"]
+    card = card_of(provenance={"scores": [{"corpus": name, "准确率": 50.0} for name in names]})
+    results = ModelCard(card).data.eval_results
+    types = [result.dataset_type for result in results]
+    assert [result.dataset_name for result in results] == names and len(set(types)) == 4 and types[-1] == "mit-movie"
+    assert all(re.fullmatch("[a-z0-9-]+", each) for each in (*types, results[0].metric_type))

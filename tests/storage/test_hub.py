@@ -6,6 +6,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import pytest
+from huggingface_hub import ModelCard
 from transformers import pipeline
 
 from tests.hub_stand_in import Repository, serve
@@ -65,6 +66,15 @@ def test_push_then_load_then_tag(client, repos, toy_checkpoint):
     client(push, "team/open", "team/model")
     assert_same(client(tag, "team/model", **BOUND), wanted)
     assert repos["team/model"].files.keys() == BARE and not holds_secret(repos["team/model"].files)
+
+
+def test_a_push_takes_the_options_of_transformers(client, repos, toy_checkpoint, tmp_path):
+    client(push, toy_checkpoint, "team/tagged", tags=["travel"], max_shard_size="60kB")
+    client(save_and_push, toy_checkpoint, tmp_path, "team/saved-tagged", tags="travel", max_shard_size="60kB")
+    for repo_id in ("team/tagged", "team/saved-tagged"):
+        files = repos[repo_id].files
+        assert {"travel", "few-shot-tagging"} <= set(ModelCard(files["README.md"].decode()).data.tags)
+        assert "model.safetensors.index.json" in files and client(support_of, repo_id) == []
 
 
 def test_saving_can_push_too(client, repos, toy_checkpoint, tmp_path):
