@@ -1,6 +1,7 @@
 """Between examples and the plain forms that users pass and `datasets` stores."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -17,6 +18,9 @@ from fstag.core.words import as_written
 TOKEN_KEYS = ("tokens", "words")
 TAG_KEYS = ("ner_tags", "tags", "labels")
 _SPAN_KEYS = ("start", "end", "label")
+_NOT_RIGHT = ("reject", "ignore")
+# spaCy leaves the name of this span group to the user, and "incorrect_spans" is the usual one.
+_NEGATIVE_GROUP = re.compile(r"(?<![a-z])(incorrect|wrong|neg|negatives?|reject|rejected)(?![a-z])", re.IGNORECASE)
 
 
 def first_key(row: Mapping[str, Any], keys: Iterable[str]) -> str | None:
@@ -32,7 +36,7 @@ def to_example(item: object, keep_longest: bool = False) -> Example:
     row = expect(item, Mapping, 'a markup string, {"text", "spans"} or {"tokens", "tags"}')
     token_key, tag_key = first_key(row, TOKEN_KEYS), first_key(row, TAG_KEYS)
     if row.get("text") is not None and (row.get("spans") is not None or is_spacy_doc(row)):
-        text, listed = check_text(row["text"]), _listed_spans(row.get("ents") or row.get("spans", ()))
+        text, listed = check_text(row["text"]), listed_spans(row.get("ents") or row.get("spans", ()))
         spans = [span_triple(span) for span in listed]
         if not all(_repeats_its_value(text, span) for span in listed):
             refuse_utf16(text, spans)
@@ -121,7 +125,17 @@ def to_row(example: Example) -> dict[str, Any]:
     }
 
 
-def _listed_spans(spans: object) -> list[object]:
+def is_negative_group(name: str) -> bool:
+    """Whether a span group of spaCy's holds spans that are known to be wrong."""
+    return _NEGATIVE_GROUP.search(name) is not None
+
+
+def listed_spans(spans: object) -> list[Any]:
+    """The spans that are given as right. Prodigy and spaCy keep those that were rejected among them."""
+    return [span for span in _all_spans(spans) if not (isinstance(span, Mapping) and span.get("answer") in _NOT_RIGHT)]
+
+
+def _all_spans(spans: object) -> list[object]:
     """A list of spans; one list per field, as `datasets` may store them; or lists by label or by spaCy's span group."""
     if not isinstance(spans, Mapping):
         return [] if spans is None else list(expect(spans, list | tuple, "a list of spans"))
@@ -134,6 +148,8 @@ def _listed_spans(spans: object) -> list[object]:
         (*span, key) if isinstance(span, list | tuple) and len(span) == 2 else span
         for key, items in lists.items()
         for span in items
+        # Pairs are listed under their label, which may well be "negative".
+        if not (isinstance(span, Mapping) and is_negative_group(str(key)))
     ]
 
 

@@ -6,7 +6,6 @@ from functools import cached_property
 from itertools import accumulate
 
 from fstag.core import limits
-from fstag.core.errors import InputError
 from fstag.core.examples import DEFAULT_DOMAIN, Example, labels_of
 from fstag.core.labels import Label
 from fstag.core.tagset import TagSet
@@ -102,12 +101,3 @@ class Episode:
     @property
     def schema(self) -> Schema:
         return Schema(self.support, self.labels)
-
-
-def check_support(examples: Iterable[Example], pairwise: bool = False) -> list[str]:
-    """The labels of examples that are to be a support by themselves."""
-    schema = Schema(examples)
-    schema.check_size(pairwise)
-    if not schema.labels:
-        raise InputError("the support set has no span; mark at least one, as in 'fly to [Oslo](city)'")
-    return list(schema.tag_set.labels)

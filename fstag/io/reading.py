@@ -18,7 +18,7 @@ from fstag.core.rows import to_episodes, to_examples
 from fstag.core.schema import Episode, Schema
 from fstag.io import formats, frames, slips, streams, tables
 from fstag.io.folders import files_below, warn_of_unread
-from fstag.io.formats import episode_file, massive, rasa_markdown, table, value_table
+from fstag.io.formats import episode_file, massive, rasa_markdown, rivals, table, value_table
 from fstag.io.formats.contents import Contents, Entry
 from fstag.io.formats.source import NoExamples, ReadOptions, Source, Unlabelled
 from fstag.io.label_files import read_labels
@@ -165,16 +165,6 @@ def episodes_in(path: PathLike) -> list[Episode] | None:
         return _episodes(Source(Path(path), raw, ReadOptions())) if b'"support"' in raw.replace(b"\0", b"") else None
 
 
-def load_episodes_or_examples(path: PathLike, options: ReadOptions) -> list[Episode] | list[Example]:
-    """Whichever the file holds. It is read once, so it may be a pipe."""
-    if existing(path).is_dir():
-        return load_examples(path, options)
-    with located(path):
-        source = Source.open(Path(path), options)
-        episodes = _episodes(source) if options.format in (None, "episodes") else None
-        return episodes or _settled(formats.read_source(source), options).examples
-
-
 def _episodes(source: Source) -> list[Episode] | None:
     if source.suffix != ".spacy" and source.is_json and any(episode_file.matches(r) for _, r in source.records[:1]):
         return list(episode_file.read_episodes(source.records))
@@ -202,6 +192,7 @@ def _load(source: object, options: ReadOptions, role: str = "example", most_stre
     if isinstance(source, str | os.PathLike):
         path = existing(source)
         contents = _read_folder(path, options) if path.is_dir() else _read_file(path, options)
+        contents.warn_of_partial(path)
         with located(path):
             return _settled(contents, options)
 
@@ -218,8 +209,10 @@ def _load(source: object, options: ReadOptions, role: str = "example", most_stre
 
         contents = _read_rows(list(_at_most(named_rows(source), limit, role)), options)
     else:
-        examples = to_examples(_at_most(source, limit, role), role, options.keep_longest)
+        items = [(f"{role} {position}", item) for position, item in enumerate(_at_most(source, limit, role))]
+        examples = to_examples([item for _, item in rivals.without_rivals(items)], role, options.keep_longest)
         contents = Contents([Entry(example, f"{role} {position}") for position, example in enumerate(examples)])
+    contents.warn_of_partial(_name(source))
     contents.settle_unlabelled(options.unlabelled)
     return contents
 

@@ -15,7 +15,7 @@ from fstag import InputError, Label, Value
 from fstag.core.markup import has_span_mark, parse_markup, to_markup
 from fstag.core.words import split_words
 from fstag.io.formats.source import ReadOptions
-from fstag.io.reading import load_episodes_or_examples, load_examples, load_labels, load_schema
+from fstag.io.reading import load_examples, load_labels, load_schema
 from tests.io.pipes import pipe_with
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -315,7 +315,7 @@ def test_files_that_spacy_writes(file):
 
 def test_a_pipe_is_read_once(tmp_path):
     with pipe_with(tmp_path, OSLO.encode()) as pipe:
-        assert load_episodes_or_examples(pipe, ReadOptions()) == [parse_markup(OSLO)]
+        assert load_examples(pipe) == [parse_markup(OSLO)]
 
 
 def test_a_long_cell_leaves_csvs_own_limit_alone(file):

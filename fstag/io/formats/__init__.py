@@ -26,6 +26,7 @@ from fstag.io.formats import (
     rasa_json,
     rasa_markdown,
     rasa_yaml,
+    rivals,
     snips_json,
     snips_yaml,
     spacy,
@@ -77,6 +78,7 @@ def read_source(source: Source) -> Contents:
 
 
 def read_records(records: Records, options: ReadOptions, folder: Path | None = None) -> Contents:
+    records = rivals.without_rivals(records, options.label_columns)
     format = options.format or _record_format(records)
     if format == "rasa-json":
         return rasa_json.read(records, options, folder)

@@ -1,5 +1,6 @@
 """What a reader returns: examples with their places, and all else that a file says about the task."""
 
+import warnings
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import NamedTuple
@@ -23,11 +24,16 @@ class Entry(NamedTuple):
 
 @dataclass
 class Contents:
-    """`intents` need not repeat those of the examples."""
+    """
+    Args:
+        intents: They need not repeat those of the examples.
+        partial: The places of the texts in which only some words were judged.
+    """
 
     entries: list[Entry] = field(default_factory=list)
     intents: set[str] = field(default_factory=set)
     entities: Entities = field(default_factory=Entities)
+    partial: list[str] = field(default_factory=list)
 
     @property
     def examples(self) -> list[Example]:
@@ -42,8 +48,19 @@ class Contents:
             if domain and example.domain == DEFAULT_DOMAIN:
                 example = replace(example, domain=domain)
             self.entries.append(Entry(example, f"{file}, {place}", may_be_unopened))
+        self.partial += [f"{file}, {place}" for place in other.partial]
         self.intents |= other.intents
         self.entities.include(other.entities)
+
+    def warn_of_partial(self, source: object) -> None:
+        if self.partial:
+            count = len({*self.partial, *(entry.place for entry in self.entries)})
+            warnings.warn(
+                f"{source}: {len(self.partial)} of the {count} texts were labelled only in part, such as "
+                f"{self.partial[0]}. A word that nobody was asked about counts as outside every span, so complete "
+                "them first, as Prodigy's ner.silver-to-gold does",
+                stacklevel=2,
+            )
 
     def settle_unlabelled(self, choice: Unlabelled | None) -> None:
         if choice == "skip":

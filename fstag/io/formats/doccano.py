@@ -31,7 +31,7 @@ def read(records: Records, options: ReadOptions) -> Contents:
                 field(record, _text_key(record)), marks, options.keep_longest, may_count_units=True
             )
             categories = optional_list(record, "cats") if isinstance(record.get("cats"), list) else []
-            names = {"intent": categories[0]} | record if len(categories) == 1 else record
+            names = record | {"intent": categories[0]} if len(categories) == 1 else record
             contents.add(with_row_names(example, names), place, lists_unopened=True)
     return contents
 

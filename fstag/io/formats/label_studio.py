@@ -16,6 +16,9 @@ from fstag.io.parsing import Json, Records, json_value
 from fstag.io.tables import TEXT_COLUMNS, Table, cell_text
 
 ANNOTATION_ID = "annotation_id"
+FLAT_SIGNATURE = (ANNOTATION_ID, "annotator")
+# A URL, a file in cloud storage, or one that Label Studio itself serves.
+_ADDRESS = re.compile(r"([a-z][a-z0-9+-]*://|/data/(upload|local-files)/|/tasks/\d+/)(\S+|\S*/[^/\n]+\.txt)")
 _JSON_CELL = re.compile(r'\s*\[\s*\{\s*"')
 _BOOKKEEPING = {ANNOTATION_ID, "annotator", "created_at", "updated_at", "lead_time", "id"}
 
@@ -33,7 +36,7 @@ class _Task:
 def matches(record: Json) -> bool:
     if not isinstance(record, dict):
         return False
-    return isinstance(record.get("data"), dict) or has(record, ANNOTATION_ID, "annotator") or bool(_region_keys(record))
+    return isinstance(record.get("data"), dict) or has(record, *FLAT_SIGNATURE) or bool(region_keys(record))
 
 
 def read(records: Records, options: ReadOptions) -> Contents:
@@ -47,6 +50,8 @@ def read(records: Records, options: ReadOptions) -> Contents:
             tasks.append(task)
     contents = Contents()
     text_key = options.text_column or _text_key(tasks)
+    for key in {text_key, options.text_column or "text"}:
+        _refuse_addresses(tasks, key)
     for task in tasks:
         with located(task.place):
             text = field(task.data, text_key, str)
@@ -68,6 +73,18 @@ def read_table(table: Table, options: ReadOptions) -> Contents:
         if tuple(texts.values()) != table.columns:
             records.append((place, texts | lists))
     return read(records, options)
+
+
+def _refuse_addresses(tasks: list[_Task], key: str) -> None:
+    """With valueType="url" a task holds only where its text is. A link is a text if the values marked in it say so."""
+    links = [task for task in tasks if _ADDRESS.fullmatch(str(task.data.get(key)).strip())]
+    marks = [(task, mark) for task in links for annotation in task.annotations for mark in annotation]
+    unconfirmed = [task for task, mark in marks if mark.value != task.data[key][mark.start : mark.end]]
+    if refused := unconfirmed or (links if len(links) == len(tasks) and not marks else []):
+        raise InputError(
+            f"{refused[0].place}: {excerpt(refused[0].data[key])} is the address of the text, which the export does "
+            f"not hold; put each text itself under {key!r}"
+        )
 
 
 def _task(place: str, record: Json) -> _Task:
@@ -107,7 +124,7 @@ def _marks(items: list[Json]) -> list[Mark]:
 
 def _flat_task(place: str, record: Json, region_key: str | None) -> _Task:
     regions = optional_list(record, region_key or "")
-    if unreadable := [key for key in _region_keys(record, "taxonomy") if not regions]:
+    if unreadable := [key for key in region_keys(record, "taxonomy") if not regions]:
         raise InputError(f"the taxonomy regions under {unreadable[0]!r} cannot be read; mark spans with <Labels>")
     is_labelled = regions or record.get(ANNOTATION_ID) not in (None, "")
     data = {key: value for key, value in record.items() if key not in _BOOKKEEPING}
@@ -115,13 +132,13 @@ def _flat_task(place: str, record: Json, region_key: str | None) -> _Task:
     return _Task(place, data, [marks_of(regions)] if is_labelled else [], intent)
 
 
-def _region_keys(record: dict[str, Json], kind: str = "labels") -> list[str]:
+def region_keys(record: dict[str, Json], kind: str = "labels") -> list[str]:
     return [key for key, value in record.items() if isinstance(value, list) and value and has(value[0], "start", kind)]
 
 
 def _region_key(records: Records, options: ReadOptions) -> str | None:
     """The name that the user gave to the project's <Labels>."""
-    keys = list(dict.fromkeys(key for _, record in records if isinstance(record, dict) for key in _region_keys(record)))
+    keys = list(dict.fromkeys(key for _, record in records if isinstance(record, dict) for key in region_keys(record)))
     if options.label_column in keys:
         return options.label_column
     if options.label_column or len(keys) > 1:

@@ -66,7 +66,7 @@ def read(source: Source) -> Contents:
 
 def read_table(table: Table, options: ReadOptions) -> Contents:
     rows = filled_rows(table)
-    if {label_studio.ANNOTATION_ID, "annotator"} <= set(table.columns):
+    if set(label_studio.FLAT_SIGNATURE) <= set(table.columns):
         contents = label_studio.read_table(table, options)
         if any(example.spans for example in contents.examples):
             return contents
