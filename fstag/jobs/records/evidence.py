@@ -1,0 +1,99 @@
+"""What a label's type says about its candidate spans: one that cannot be read loses to one that can."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from fstag.core.examples import Span
+from fstag.core.labels import Label
+from fstag.jobs.records.candidates import CERTAIN, MOST_LIKELY, Candidate, Overlaps, as_candidates, with_odds
+from fstag.jobs.records.document import Document
+from fstag.jobs.records.fields import Fields
+from fstag.values import Found
+
+# What the odds of a span that cannot be read are multiplied by, if a value overlaps it, and if none does.
+_ODDS_BESIDE_A_VALUE = 0.1
+_ODDS_UNREADABLE = 0.3
+# For a label with no example, the odds of a span that can be read are multiplied by this.
+_ODDS_UNSHOWN = 5.0
+# Shared among a text's values of one type, and the labels of that type, before the odds are multiplied.
+_UNSHOWN_PRIOR = 0.06
+
+
+def reweigh(fields: Fields, document: Document, candidates: Iterable[tuple[Span, float]]) -> list[Candidate]:
+    """The candidates with new scores, and perhaps new spans, in text order. They may overlap.
+
+    Certain spans stay as they are, and so does all of a text that the support has marked.
+    """
+    given = as_candidates(candidates)
+    if not fields.needs_candidates or document.text in fields.shown_texts:
+        return sorted(given)
+    by_label: dict[str, dict[Span, float]] = {name: {} for name in fields.labels}
+    for span, score in given:
+        by_label[span.label][span] = score
+    scores: dict[Span, float] = {}
+    unshown = defaultdict(list)
+    for name, label in fields.labels.items():
+        scores |= _moved_to_values(fields, document, label, by_label[name]) if label.type else by_label[name]
+        if label.type and name not in fields.schema.shown_labels and not label.has_rules:
+            unshown[label.type].append(name)
+    for kind, names in unshown.items():
+        scores |= _lifted(document.values(kind), names, scores)
+    return sorted(as_candidates(scores.items()))
+
+
+def _moved_to_values(fields: Fields, document: Document, label: Label, scores: dict[Span, float]) -> dict[Span, float]:
+    """A span that holds only part of a value, or more than it, hands its score to that value."""
+    assert label.type is not None
+    values = document.values(label.type) if scores else []
+    moved: dict[Span, float] = defaultdict(float)
+    for span, score in scores.items():
+        overlapped = _overlapping(values, span)
+        kept = score if score >= CERTAIN else _kept_score(fields, document, Candidate(span, score), overlapped)
+        if kept:
+            moved[span] += kept
+        for value in overlapped if kept < score else ():
+            moved[Span(value.start, value.end, label.name)] += (score - kept) / len(overlapped)
+    return {span: min(score, max(scores.get(span, 0), MOST_LIKELY)) for span, score in moved.items()}
+
+
+def _kept_score(fields: Fields, document: Document, candidate: Candidate, overlapped: Sequence[Found]) -> float:
+    span, score = candidate
+    reading = fields.reading(document, span)
+    if not overlapped:
+        return score if reading else with_odds(score, _ODDS_UNREADABLE)
+    first = overlapped[0]
+    if reading and _is_range(first.reading.value):  # its ends may well be two fields
+        return score
+    extra = document.text[span.start : first.start] + document.text[first.end : span.end]
+    if not any(map(str.isalnum, extra)) or (reading and [reading] == [value.reading for value in overlapped]):
+        return 0.0
+    return score if reading else with_odds(score, _ODDS_BESIDE_A_VALUE)
+
+
+def _lifted(values: Sequence[Found], names: Sequence[str], scores: Mapping[Span, float]) -> dict[Span, float]:
+    """With no example, the type is much of what is known: a text's only date is its date, even if the model is mute.
+
+    These labels gain from the chance that a value is no span at all, and take nothing from other labels.
+    """
+    overlapping, lifted = Overlaps(as_candidates(scores.items())), {}
+    for value in values:
+        outside = MOST_LIKELY - sum(score for _, score in overlapping(value.start, value.end))
+        if outside <= 0:
+            continue
+        spans = [Span(value.start, value.end, name) for name in names]
+        prior = outside * _UNSHOWN_PRIOR / (len(values) * len(names))
+        weights = [_ODDS_UNSHOWN * max(scores.get(span, 0.0), prior) for span in spans]
+        at_stake = outside + sum(scores.get(span, 0.0) for span in spans)
+        for span, weight in zip(spans, weights, strict=True):
+            lifted[span] = max(scores.get(span, 0.0), at_stake * weight / (sum(weights) + outside))
+    return lifted
+
+
+def _overlapping(values: Sequence[Found], span: Span) -> Sequence[Found]:
+    first = bisect_right(values, span.start, key=lambda value: value.end)
+    return values[first : bisect_left(values, span.end, key=lambda value: value.start)]
+
+
+def _is_range(value: object) -> bool:
+    return isinstance(value, dict) and "from" in value
