@@ -8,7 +8,7 @@
 """
 
 from fstag.jobs.records.candidates import Candidate
-from fstag.jobs.records.document import Document, each_now
+from fstag.jobs.records.document import Document, each_now, is_one_for_each
 from fstag.jobs.records.evidence import reweigh
 from fstag.jobs.records.extraction import Extraction, extract, finish
 from fstag.jobs.records.fields import Fields, field_key, field_labels
@@ -26,5 +26,6 @@ __all__ = [
     "field_key",
     "field_labels",
     "finish",
+    "is_one_for_each",
     "reweigh",
 ]

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import repeat
+from typing import TypeGuard, cast
 
 import regex
 
@@ -63,10 +64,13 @@ class Document:
         return {start for start, _ in self._tokens}, {end for _, end in self._tokens}
 
 
+def is_one_for_each(now: Now | Iterable[Now]) -> TypeGuard[Iterable[Now]]:
+    return isinstance(now, Iterable) and not isinstance(now, str | bytes | Mapping)
+
+
 def each_now(now: Now | Iterable[Now]) -> Iterator[Now]:
     """A `now` for one text after another, from one for all of them or from one for each."""
-    if isinstance(now, str | bytes | Mapping) or not isinstance(now, Iterable):
-        yield from repeat(now)
-    else:
+    if is_one_for_each(now):
         yield from now
         raise InputError("there are more texts than values of now; give one for each text, or one for all")
+    yield from repeat(cast(Now, now))
