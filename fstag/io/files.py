@@ -16,6 +16,7 @@ _OWNER_FILE, _OWNER_FOLDER = 0o600, 0o700
 _NAME_CHARACTERS = 50  # of the target's name in its stage's, which must not pass the file system's limit
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _LAST_FILE = "config.json"
+_FOLDER_STAGES = f".{'[0-9a-f]' * 8}.partial"
 
 
 def is_stream(path: Path) -> bool:
@@ -52,15 +53,16 @@ def staged_folder(folder: Path) -> Iterator[Path]:
     """Yield a folder to write to. Its files move into `folder`, config.json last, when the block ends well.
 
     Each replaces its namesake as in `staged_file`. New files all get one mode, whichever library wrote them: that of
-    the folder's config.json, or else the usual one.
+    the folder's config.json, or else the usual one. What a killed writer left in `folder` is removed first.
     """
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file; give a folder")
     new_folders = list(takewhile(lambda parent: not parent.exists(), (folder, *folder.parents)))
     stage = folder / f".{uuid.uuid4().hex[:8]}.partial"
     try:
-        with _errors_naming(folder, stage):
-            stage.mkdir(_OWNER_FOLDER, parents=True)
+        with _errors_naming(folder, stage), _held(stage):
+            _remove_abandoned_stages(folder)
+            stage.mkdir(_OWNER_FOLDER)
             config = folder / _LAST_FILE
             mode = stat.S_IMODE(config.stat().st_mode) if config.is_file() else _mode_of_new_file(stage / "probe")
             yield stage
@@ -68,10 +70,32 @@ def staged_folder(folder: Path) -> Iterator[Path]:
             for path in sorted(written, key=lambda path: path.name == _LAST_FILE):
                 _move(path, folder / path.relative_to(stage), mode)
     finally:
-        shutil.rmtree(stage, ignore_errors=True)
         for new_folder in new_folders:
             with suppress(OSError):  # it stays if it holds anything
                 new_folder.rmdir()
+
+
+@contextmanager
+def _held(stage: Path) -> Iterator[None]:
+    """Lock a stage, and remove it at the end. The system frees the lock of a process that is killed."""
+    from filelock import FileLock  # it imports asyncio, which a command that writes no folder can do without
+
+    lock = stage.with_name(f"{stage.name}.lock")
+    stage.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(lock, blocking=False):
+        try:
+            yield
+        finally:
+            shutil.rmtree(stage, ignore_errors=True)
+            with suppress(OSError):  # Windows removes it on release, and not before
+                lock.unlink()
+
+
+def _remove_abandoned_stages(folder: Path) -> None:
+    """They may hold what the user has since withdrawn, such as the sentences of a checkpoint."""
+    for stage in folder.glob(_FOLDER_STAGES):
+        with suppress(TimeoutError, PermissionError), _held(stage):  # in use, or another user's
+            pass
 
 
 def _move(written: Path, target: Path, mode: int) -> None:
@@ -86,7 +110,8 @@ def _move(written: Path, target: Path, mode: int) -> None:
 def _replace(written: Path, target: Path, mode_if_new: int) -> None:
     if target.exists():
         earlier = target.stat()
-        with suppress(PermissionError, AttributeError):  # not every user may give a file away, and Windows cannot
+        # Not every user may give a file away, a container may have no id for its owner, and Windows has no chown.
+        with suppress(OSError, AttributeError):
             os.chown(written, earlier.st_uid, earlier.st_gid)
         shutil.copymode(target, written)
     else:
