@@ -28,6 +28,7 @@ from .io.reading import read_episodes as read_episodes
 from .io.reading import read_examples as read_examples
 from .io.reading import write_episodes as write_episodes
 from .io.writing import write_examples as write_examples
+from .jobs.records import Extraction as Extraction
 from .models.base import FewShotTaggingModel as FewShotTaggingModel
 from .models.base import FewShotTaggingOutput as FewShotTaggingOutput
 from .models.collator import EpisodeCollator as EpisodeCollator
@@ -37,6 +38,8 @@ from .models.config import RescoringSettings as RescoringSettings
 from .models.crf import Transitions as Transitions
 from .models.dcen import DCENConfig as DCENConfig
 from .models.dcen import DCENForFewShotTagging as DCENForFewShotTagging
+from .models.evidence import EvidenceCRFConfig as EvidenceCRFConfig
+from .models.evidence import EvidenceCRFForFewShotTagging as EvidenceCRFForFewShotTagging
 from .models.head import Head as Head
 from .models.head import Support as Support
 from .models.kernel import KernelCRFConfig as KernelCRFConfig
@@ -49,6 +52,7 @@ from .training.adaptation import adapt as adapt
 from .training.loop import TrainingResult as TrainingResult
 from .training.loop import train as train
 from .training.settings import TrainingSettings as TrainingSettings
+from .values.reading import read_value as read_value
 from .views.frames import tag_table as tag_table
 from .views.highlight import Html as Html
 from .views.highlight import render as render

@@ -10,6 +10,7 @@ from tokenizers import Tokenizer
 from fstag.core.errors import InputError, InputTypeError, excerpt
 from fstag.core.words import Offsets, split_words
 from fstag.encoding.pieces import GAP_PIECES, AsWritten, Tokenize, Tokenized, WordByWord
+from fstag.encoding.shapes import word_shapes
 from fstag.encoding.windows import Window, most_word_pieces, plan_windows
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 _LONGEST_ROW = 512
 _RESERVED_POSITIONS = 2  # RoBERTa's first two
 
-PassageKey = tuple[tuple[int, ...], tuple[Offsets, ...]]
+PassageKey = tuple[tuple[int, ...], tuple[Offsets, ...], tuple[int, ...]]
 
 
 class PieceSettings(Protocol):
@@ -30,20 +31,26 @@ class PieceSettings(Protocol):
     pairwise: bool
     window_words: int
     word_pieces: int
+    word_shapes: bool
 
 
 @dataclass(frozen=True)
 class Passage:
-    """One window of a text: its pieces, each word's range of them, and which of those words count."""
+    """One window of a text: its pieces, each word's range of them, and which of those words count.
+
+    Args:
+        shapes: One for each word, if the model reads them.
+    """
 
     pieces: tuple[int, ...]
     words: tuple[Offsets, ...]
     keep: range
+    shapes: tuple[int, ...] = ()
 
     @property
     def key(self) -> PassageKey:
         """Passages with equal keys are encoded alike."""
-        return self.pieces, self.words
+        return self.pieces, self.words, self.shapes
 
     def masked(self, hidden: Sequence[bool], mask_piece: int) -> "Passage":
         """The passage with one mask piece in place of each hidden word."""
@@ -58,7 +65,7 @@ class Passage:
                 pieces.append(piece)
             moved_to.append(len(pieces) - 1)
         words = tuple((moved_to[start], moved_to[end - 1] + 1) for start, end in self.words)
-        return Passage(tuple(pieces), words, self.keep)
+        return Passage(tuple(pieces), words, self.keep, self.shapes)
 
 
 class Slot(NamedTuple):
@@ -99,7 +106,8 @@ class PieceSplitter:
         counts = [end - before for before, end in pairwise([0, *(end for _, end in tokenized.words)])]
         # A window may begin with a piece that was counted for the word before it. The reserved positions allow that.
         windows = plan_windows(text, words, counts, self.config.window_words, self._max_pieces, self._as_written)
-        return [_passage(tokenized, window) for window in windows]
+        shapes = self._shapes(text, words)
+        return [_passage(tokenized, shapes, window) for window in windows]
 
     def whole(self, text: str) -> Passage:
         """A label's name or description as one passage, however many sentences it has."""
@@ -107,16 +115,20 @@ class PieceSplitter:
         tokenized = self._tokenize(text, words)
         if len(tokenized.pieces) > self._max_pieces:
             raise InputError(f"{excerpt(text)} is longer than the {self._max_pieces} pieces that this encoder reads")
-        return _passage(tokenized, Window(0, 0, len(words), len(words)))
+        return _passage(tokenized, self._shapes(text, words), Window(0, 0, len(words), len(words)))
+
+    def _shapes(self, text: str, words: Sequence[Offsets]) -> list[int]:
+        return word_shapes(text, words) if self.config.word_shapes else []
 
 
-def _passage(tokenized: Tokenized, window: Window) -> Passage:
+def _passage(tokenized: Tokenized, shapes: Sequence[int], window: Window) -> Passage:
     words = tokenized.words[window.start : window.end]
     first = words[0][0] if window.start else 0
     return Passage(
         tuple(tokenized.pieces[first : words[-1][1]]),
         tuple((start - first, end - first) for start, end in words),
         range(window.keep_start - window.start, window.keep_end - window.start),
+        tuple(shapes[window.start : window.end]),
     )
 
 

@@ -14,7 +14,7 @@ class PieceArrays(NamedTuple):
 
     input_ids: NDArray[np.int64]  # (rows, pieces)
     attention_mask: NDArray[np.bool_]  # (rows, pieces)
-    token_type_ids: NDArray[np.int64]  # (rows, pieces)
+    token_type_ids: NDArray[np.int64]  # (rows, pieces); for a model that reads word shapes, those
     links: NDArray[np.int64]  # (links, 3): a row, a place in it, and a word's number
     lengths: NDArray[np.int64]  # (passages,), in words
 
@@ -82,6 +82,7 @@ class PieceTable:
                 if first_word is not None:
                     self._link(passage, len(pieces), first_word)
                 pieces += passage.pieces
+                token_types += _piece_shapes(passage) if passage.shapes else ()
             token_types += [slot.token_type] * (len(pieces) - len(token_types))
         self._rows.append((pieces, token_types))
 
@@ -91,6 +92,15 @@ class PieceTable:
             self._links += [
                 (row, first_place + place, word) for place in range(start, end if all_pieces else start + 1)
             ]
+
+
+def _piece_shapes(passage: Passage) -> list[int]:
+    """A piece that two words share takes the later one's shape, and a line break takes 0."""
+    shapes = [0] * len(passage.pieces)
+    for (start, end), shape in zip(passage.words, passage.shapes, strict=True):
+        if shape or shapes[start]:
+            shapes[start:end] = [shape] * (end - start)
+    return shapes
 
 
 def _kept(passage: Passage, first: int) -> range:

@@ -23,11 +23,16 @@ class Name(NamedTuple):
 
 @dataclass(frozen=True)
 class SplitSchema:
-    """The examples lie in an order that does not depend on the user's, and `tags` has one entry per kept word."""
+    """The examples lie in an order that does not depend on the user's, and `tags` has one entry per kept word.
+
+    Args:
+        opens: For each kept word, whether it is the first of its example.
+    """
 
     tag_set: TagSet
     passages: list[Passage]
     tags: list[int]
+    opens: list[bool]
     names: list[Name]
     name_reading: NameReading
 
@@ -43,12 +48,13 @@ class SplitSchema:
 
 
 def split_schema(splitter: PieceSplitter, schema: Schema, name_reading: NameReading) -> SplitSchema:
-    passages, tags = [], []
+    passages, tags, opens = [], [], []
     for example in sorted(schema.examples):
         words = example_words(example)
         passages += splitter.passages(example.text, words)
         tags += tag_numbers(example, words, schema.tag_set)
-    return SplitSchema(schema.tag_set, passages, tags, _names(splitter, schema, name_reading), name_reading)
+        opens += [place == 0 for place in range(len(words))]
+    return SplitSchema(schema.tag_set, passages, tags, opens, _names(splitter, schema, name_reading), name_reading)
 
 
 def tag_numbers(example: Example, words: Sequence[Offsets], tag_set: TagSet) -> list[int]:

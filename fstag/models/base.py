@@ -1,4 +1,4 @@
-"""What the four models share: an encoder, a head, and the CRF."""
+"""What the models share: an encoder, a head, and the CRF."""
 
 import math
 import os
@@ -15,7 +15,7 @@ from fstag.models import decoders
 from fstag.models.collator import PADDING
 from fstag.models.config import FewShotTaggingConfig
 from fstag.models.crf import IMPOSSIBLE, CollapsedTransitions, Transitions
-from fstag.models.encoder import Pieces, encode_words
+from fstag.models.encoder import Pieces, add_word_shapes, encode_words
 from fstag.models.forks import use_one_thread_in_children
 from fstag.models.head import FullPrecision, Head, Support
 from fstag.models.rescoring import Rescorer
@@ -30,11 +30,13 @@ class FewShotTaggingOutput(ModelOutput):
         loss: The mean negative log-likelihood of the queries' tags, if they were given.
         logits: Emissions (queries, words, tags), with tags numbered O, then B and I of each label in sorted order.
         mask: (queries, words), true for real words.
+        features: (queries, words, size), the queries' words as the head gets them.
     """
 
     loss: Tensor | None = None
     logits: Tensor | None = None
     mask: Tensor | None = None
+    features: Tensor | None = None
 
 
 class EmissionScale(FullPrecision):
@@ -65,6 +67,8 @@ class FewShotTaggingModel(PreTrainedModel):
             config.encoder_config, **checkpoint.without_pooler(config.encoder_config)
         )
         config.encoder_config = self.encoder.config
+        if config.word_shapes:
+            add_word_shapes(self.encoder)
         head, scale = self.build_head()
         self.head: Head = nn.Module.float(head)
         self.scale = EmissionScale(config.emission_scale or scale)
@@ -114,8 +118,10 @@ class FewShotTaggingModel(PreTrainedModel):
     def transition_scores(self, tag_count: int) -> Transitions | None:
         return self.transitions(tag_count) if self.config.decoder == "crf" else None
 
-    def emit(self, state: Any, features: Tensor) -> Tensor:
-        return self.scale(self.head.emit(state, features))
+    def emit(self, state: Any, features: Tensor, opens: Tensor | None = None) -> Tensor:
+        """Emissions (words, tags). `opens` is true for the first word of each text; by default all are one text."""
+        opens = torch.arange(len(features)) == 0 if opens is None else opens
+        return self.scale(self.head.emit_texts(state, features, opens))
 
     def decode(self, logits: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """Tag numbers (queries, words), and terms of that shape whose sum over a span is its log-probability."""
@@ -131,6 +137,7 @@ class FewShotTaggingModel(PreTrainedModel):
         lengths: Tensor,
         support_words: Tensor,
         support_tags: Tensor,
+        support_opens: Tensor,
         name_words: Tensor,
         name_tags: Tensor,
         tag_counts: Tensor,
@@ -144,6 +151,7 @@ class FewShotTaggingModel(PreTrainedModel):
         features = self.head.featurize(words, lengths).float()
         with torch.autocast(words.device.type, enabled=False):
             mask = query_words != PADDING
+            opens = (torch.arange(mask.shape[1], device=mask.device) == 0).expand_as(mask)
             tag_count = int(tag_counts.max())
             logits = features.new_zeros(*mask.shape, tag_count)
             for task, count in enumerate(tag_counts.tolist()):
@@ -154,10 +162,11 @@ class FewShotTaggingModel(PreTrainedModel):
                     features[name_words[task, named]],
                     name_tags[task, named],
                     count,
+                    support_opens[task, shown] == 1,
                 )
-                emissions = self.emit(self.head.fit(support), features[query_words[asked]])
+                emissions = self.emit(self.head.fit(support), features[query_words[asked]], opens[asked])
                 logits[asked] = nn.functional.pad(emissions, (0, tag_count - count), value=IMPOSSIBLE)
             loss = None
             if query_tags is not None:
                 loss = decoders.negative_log_likelihood(logits, query_tags, mask, self.transition_scores(tag_count))
-        return FewShotTaggingOutput(loss=None if loss is None else loss.mean(), logits=logits, mask=mask)
+        return FewShotTaggingOutput(None if loss is None else loss.mean(), logits, mask, features[query_words])

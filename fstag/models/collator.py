@@ -27,6 +27,7 @@ class _Columns:
 
     support_words: list[list[int]] = field(default_factory=list)
     support_tags: list[list[int]] = field(default_factory=list)
+    support_opens: list[list[int]] = field(default_factory=list)
     name_words: list[list[int]] = field(default_factory=list)
     name_tags: list[list[int]] = field(default_factory=list)
     tag_counts: list[int] = field(default_factory=list)
@@ -37,6 +38,7 @@ class _Columns:
     def add_task(self, split: SplitSchema, support_words: list[int], name_words: list[int]) -> None:
         self.support_words.append(support_words)
         self.support_tags.append(split.tags)
+        self.support_opens.append(list(map(int, split.opens)))
         self.name_words.append(name_words)
         self.name_tags.append(split.name_tags)
         self.tag_counts.append(len(split.tag_set))
@@ -52,11 +54,12 @@ class EpisodeCollator:
 
     | Key | Shape | Holds |
     |---|---|---|
-    | `input_ids`, `attention_mask`, `token_type_ids` | rows, pieces | The encoder's input |
+    | `input_ids`, `attention_mask`, `token_type_ids` | rows, pieces | The encoder's input. With `word_shapes`, those take the place of token types. |
     | `links` | links, 3 | A row, a place in it, and the word whose vector that piece is averaged into |
     | `lengths` | passages | How many words each passage has, in the order of their numbers |
     | `support_words`, `support_tags` | tasks, words | The words that each task is fitted on, and their tags |
-    | `name_words`, `name_tags` | tasks, words | The same for the labels' names |
+    | `support_opens` | tasks, words | 1 for each of those that is the first of its example, otherwise 0 |
+    | `name_words`, `name_tags` | tasks, words | The words of the labels' names, and their tags |
     | `tag_counts` | tasks | How many tags each task has |
     | `query_words` | queries, words | The words of each query |
     | `query_tasks` | queries, words | The task that scores each of them |

@@ -11,7 +11,7 @@ from fstag.core.schema import Schema
 from fstag.encoding.tasks import NameReading
 
 # A setting that a stored config lacks takes its default, so each default is what held before the setting existed.
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 # What transformers itself passes to a config besides its fields.
 _LIBRARY_KEYWORDS = {
@@ -123,6 +123,8 @@ class FewShotTaggingConfig(PreTrainedConfig):
         tokenization: "words" tokenizes each word on its own, as the papers do. "text" tokenizes the text as written,
             with its blanks and line breaks.
         word_pieces: A word is represented by at most this many pieces.
+        word_shapes: Tell the encoder each word's letter case and whether it touches the word before, which an uncased
+            tokenizer drops.
         pooling: A word's vector is its "first" piece's, or the "mean" of its pieces'.
         window_words: Longer texts are encoded sentence by sentence, and longer sentences in overlapping windows.
         emission_scale: Where the learned scale λ starts. By default, a value that suits the similarity.
@@ -151,6 +153,7 @@ class FewShotTaggingConfig(PreTrainedConfig):
     pairwise: bool = False
     tokenization: str = "words"
     word_pieces: int = 12
+    word_shapes: bool = False
     pooling: str = "first"
     window_words: int = 48
     emission_scale: float | None = None
@@ -237,6 +240,8 @@ class FewShotTaggingConfig(PreTrainedConfig):
             raise InputError("tuned_share must be one number, or one for each of tuned_labels")
         check_choice("pooling", self.pooling, ("first", "mean"))
         expect(self.pairwise, bool, "True or False for pairwise")
+        if expect(self.word_shapes, bool, "True or False for word_shapes") and self.pairwise:
+            raise InputError("word_shapes needs pairwise=False, as the shapes take the place of token types")
         check_count("window_words", self.window_words, 4)
         check_number("threshold", self.threshold)
         check_number("redaction_threshold", self.redaction_threshold)

@@ -7,10 +7,12 @@ from itertools import accumulate
 from typing import NamedTuple
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.nn.functional import embedding
 from transformers import PreTrainedModel
 
+from fstag.encoding.shapes import SHAPE_COUNT, SHAPES_NAME
 from fstag.encoding.table import PieceTable
 from fstag.models.head import group_means
 
@@ -43,7 +45,17 @@ PACKED_WIDTH = 64
 _PACKABLE = {"bert": False, "distilbert": False, "roberta": True, "xlm-roberta": True, "mpnet": True}
 
 
+def add_word_shapes(encoder: PreTrainedModel) -> None:
+    """Give the encoder a vector for each word shape, which is added to a piece's embedding. They start at nothing."""
+    if not hasattr(encoder, SHAPES_NAME):
+        pieces = encoder.get_input_embeddings().get_parameter("weight")
+        encoder.register_parameter(SHAPES_NAME, nn.Parameter(pieces.new_zeros(SHAPE_COUNT, pieces.shape[1])))
+
+
 def run_encoder(encoder: PreTrainedModel, ids: Tensor, mask: Tensor, types: Tensor, **more: Tensor) -> Tensor:
+    if hasattr(encoder, SHAPES_NAME):
+        embedded = encoder.get_input_embeddings()(ids) + embedding(types, encoder.get_parameter(SHAPES_NAME))
+        return encoder(inputs_embeds=embedded, attention_mask=mask, **more)[0]
     if getattr(encoder.config, "type_vocab_size", 0) > 1:
         more["token_type_ids"] = types
     return encoder(input_ids=ids, attention_mask=mask, **more)[0]

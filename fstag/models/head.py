@@ -34,9 +34,13 @@ class Support:
     name_features: Tensor  # (name words, size)
     name_tags: Tensor  # (name words,)
     tag_count: int
+    opens: Tensor | None = None  # (words,), true for the first word of each example
 
 
 class Head(FullPrecision):
+    # How many words to each side `emit_texts` looks at.
+    reach = 0
+
     def featurize(self, words: Tensor, lengths: Tensor) -> Tensor:
         return words
 
@@ -46,6 +50,10 @@ class Head(FullPrecision):
     def emit(self, state: Any, features: Tensor) -> Tensor:
         """(words, tags), before the emission scale."""
         raise NotImplementedError
+
+    def emit_texts(self, state: Any, features: Tensor, opens: Tensor) -> Tensor:
+        """`emit` for a head that looks at a word's neighbours. `opens` is true for the first word of each text."""
+        return self.emit(state, features)
 
 
 def widest_float(tensor: Tensor) -> torch.dtype:

@@ -4,11 +4,13 @@ from transformers import AutoConfig, AutoModel
 
 from fstag.models.base import FewShotTaggingModel
 from fstag.models.dcen import DCENForFewShotTagging
+from fstag.models.evidence import EvidenceCRFForFewShotTagging
 from fstag.models.kernel import KernelCRFForFewShotTagging
 from fstag.models.ltapnet import LTapNetCRFForFewShotTagging
 from fstag.models.proto import ProtoCRFForFewShotTagging
 
 MODELS: dict[str, type[FewShotTaggingModel]] = {
+    "evidence": EvidenceCRFForFewShotTagging,
     "ltapnet": LTapNetCRFForFewShotTagging,
     "dcen": DCENForFewShotTagging,
     "kernel": KernelCRFForFewShotTagging,

@@ -1,4 +1,4 @@
-"""The compact form of the bundled checkpoints: a low-rank update to a public encoder, plus the head."""
+"""The compact form of the bundled checkpoints: an update to a public encoder, plus the head."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,6 +10,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from fstag.core.errors import InputError
+from fstag.encoding.shapes import SHAPES_NAME
 
 UPDATE_NAME = "update.safetensors"
 # Tensors of up to this many values stay in fp32: they take little room.
@@ -17,48 +18,62 @@ _KEPT_EXACT = 10_000
 
 # A linear layer's name, and its (down, up) matrices: weight += up @ down
 LowRank = Mapping[str, tuple[Tensor, Tensor]]
+# The same, or for some layers the whole matrix that is added.
+Update = Mapping[str, tuple[Tensor, Tensor] | Tensor]
 
 
-def save_update(model: nn.Module, low_rank: LowRank, path: Path, int8: bool = False) -> None:
+def save_update(model: nn.Module, update: Update, path: Path, int8: bool = False) -> None:
     """With `int8`, an update of twice the rank takes the same room, and is off by about a hundredth of itself."""
     tensors = dict(_own_tensors(model))
-    for name, (down, up) in low_rank.items():
-        parts = _in_int8(down, up) if int8 else {"down": down, "up": up}
+    for name, change in update.items():
+        parts = _dense_parts(change, int8) if isinstance(change, Tensor) else _low_rank_parts(*change, int8)
         tensors |= {f"encoder.{name}.{part}": tensor for part, tensor in parts.items()}
     halved = {
         name: tensor.half() if tensor.numel() > _KEPT_EXACT and tensor.is_floating_point() else tensor
         for name, tensor in tensors.items()
     }
     save_file(
-        {name: tensor.contiguous() for name, tensor in halved.items()}, path, metadata={"layers": str(len(low_rank))}
+        {name: tensor.contiguous() for name, tensor in halved.items()}, path, metadata={"layers": str(len(update))}
     )
 
 
 def read_update(path: Path) -> dict[str, Tensor]:
     """The stored tensors, with matrices in int8 brought back to their scale."""
     tensors = load_file(path)
-    in_int8 = [name for name, tensor in tensors.items() if name.endswith(".up") and tensor.dtype == torch.int8]
-    for layer in (name.removesuffix(".up") for name in in_int8):
-        if f"{layer}.scales" not in tensors:
-            raise InputError(f"the checkpoint {path.parent} lacks the tensor {layer}.scales")
-        tensors[f"{layer}.up"] = tensors[f"{layer}.up"] * tensors.pop(f"{layer}.scales")
+    for name in [name for name, tensor in tensors.items() if tensor.dtype == torch.int8]:
+        layer, _, part = name.rpartition(".")
+        if part != "down":
+            if f"{layer}.scales" not in tensors:
+                raise InputError(f"the checkpoint {path.parent} lacks the tensor {layer}.scales")
+            tensors[name] = tensors[name] * tensors.pop(f"{layer}.scales")
     return tensors
 
 
-def _in_int8(down: Tensor, up: Tensor) -> dict[str, Tensor]:
+def _low_rank_parts(down: Tensor, up: Tensor, int8: bool) -> dict[str, Tensor]:
     """Each direction of the update is a row of `down` and a column of `up`, and has one scale."""
-    most = torch.iinfo(torch.int8).max
-    down_step, up_step = (matrix.abs().amax(1).clamp(min=1e-12) / most for matrix in (down, up.T))
-    rounded = {"down": down / down_step[:, None], "up": up / up_step}
-    return {part: matrix.round().to(torch.int8) for part, matrix in rounded.items()} | {"scales": down_step * up_step}
+    if not int8:
+        return {"down": down, "up": up}
+    (down, down_steps), (up, up_steps) = _rows_in_int8(down), _rows_in_int8(up.T)
+    return {"down": down, "up": up.T, "scales": (down_steps * up_steps)[:, 0]}
+
+
+def _dense_parts(change: Tensor, int8: bool) -> dict[str, Tensor]:
+    return dict(zip(("dense", "scales"), _rows_in_int8(change), strict=True)) if int8 else {"dense": change}
+
+
+def _rows_in_int8(matrix: Tensor) -> tuple[Tensor, Tensor]:
+    steps = matrix.abs().amax(1, keepdim=True).clamp(min=1e-12) / torch.iinfo(torch.int8).max
+    return (matrix / steps).round().to(torch.int8), steps
 
 
 @torch.no_grad()
 def apply_update(model: nn.Module, path: Path) -> None:
     tensors = read_update(path)
-    layers = sorted({name.rpartition(".")[0] for name in tensors if name.startswith("encoder.")})
+    layers = sorted({name.rpartition(".")[0] for name in tensors if _is_public(name)})
+    dense = {layer for layer in layers if f"{layer}.dense" in tensors}
     own = _own_tensors(model)
-    expected = {*own, *(f"{layer}.{part}" for layer in layers for part in ("down", "up"))}
+    expected = {*own, *(f"{layer}.dense" for layer in dense)}
+    expected |= {f"{layer}.{part}" for layer in layers if layer not in dense for part in ("down", "up")}
     with safe_open(path, "pt") as stored:
         if expected != tensors.keys() or len(layers) != int(stored.metadata()["layers"]):
             odd = sorted(expected ^ tensors.keys())[:5] or "of an encoder layer"
@@ -66,9 +81,11 @@ def apply_update(model: nn.Module, path: Path) -> None:
     for name, tensor in own.items():
         tensor.copy_(tensors[name])
     for layer in layers:
-        # In fp64 the sum is the same whatever the thread count, and so is the key of the ONNX cache.
         weight = model.get_parameter(f"{layer}.weight")
-        weight.copy_(weight.double().addmm(tensors[f"{layer}.up"].double(), tensors[f"{layer}.down"].double()))
+        if layer in dense:
+            weight.add_(tensors[f"{layer}.dense"])
+        else:  # in fp64 the sum is the same whatever the thread count, and so is the key of the ONNX cache
+            weight.copy_(weight.double().addmm(tensors[f"{layer}.up"].double(), tensors[f"{layer}.down"].double()))
 
 
 def place(model: nn.Module, dtype: Any, device_map: Any) -> nn.Module:
@@ -86,4 +103,8 @@ def place(model: nn.Module, dtype: Any, device_map: Any) -> nn.Module:
 
 
 def _own_tensors(model: nn.Module) -> dict[str, Tensor]:
-    return {name: tensor for name, tensor in model.state_dict().items() if not name.startswith("encoder.")}
+    return {name: tensor for name, tensor in model.state_dict().items() if not _is_public(name)}
+
+
+def _is_public(name: str) -> bool:
+    return name.startswith("encoder.") and name != f"encoder.{SHAPES_NAME}"

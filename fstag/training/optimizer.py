@@ -6,6 +6,7 @@ from collections import defaultdict
 import torch
 from torch import nn
 
+from fstag.encoding.shapes import SHAPES_NAME
 from fstag.models.base import FewShotTaggingModel
 from fstag.training.settings import TrainingSettings
 
@@ -22,7 +23,7 @@ def build_optimizer(model: FewShotTaggingModel, settings: TrainingSettings) -> t
     for name, parameter in model.named_parameters():
         if not parameter.requires_grad:
             continue
-        if name.startswith("encoder."):
+        if name.startswith("encoder.") and not name.endswith(SHAPES_NAME):
             depth = depth_of(name, layers)
             thaws = settings.frozen_steps + depth * settings.unfreeze_every
             decay = settings.weight_decay if parameter.ndim > 1 else 0.0
@@ -54,4 +55,4 @@ def depth_of(name: str, layers: int) -> int:
     """0 for the top layer, `layers` for the embeddings."""
     if number := re.search(r"\.(\d+)\.", name):
         return max(0, layers - 1 - int(number[1]))
-    return layers if "embed" in name else 0
+    return layers if "embed" in name or SHAPES_NAME in name else 0

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from fstag.core.errors import InputError
+from fstag.encoding.shapes import SHAPES_NAME
 from fstag.storage.updates import LowRank
 from fstag.training.optimizer import depth_of
 from fstag.training.settings import TrainingSettings
@@ -30,7 +31,7 @@ def trained_part(encoder: Any, settings: TrainingSettings) -> Iterator[LowRank]:
     updated = list(filter(learns, linear)) if settings.low_rank else []
     learned = {weight: weight.requires_grad for weight in encoder.parameters()}
     for name, weight in encoder.named_parameters():
-        weight.requires_grad_(learned[weight] and learns(name) and not settings.low_rank)
+        weight.requires_grad_(learned[weight] and learns(name) and (not settings.low_rank or name == SHAPES_NAME))
     exact = {each: each.data for module in linear.values() for each in module.parameters() if not each.requires_grad}
     try:
         with _low_rank_update(encoder, updated, settings.low_rank) as update:
