@@ -17,6 +17,7 @@ class Binding:
     Args:
         threshold_is_later: `threshold` was given after the labels were, so it comes before their own thresholds.
         unchecked: Labels that `threshold` or `descriptions` named while there were none to compare them with.
+        now: What "tomorrow" counts from, in ISO 8601.
     """
 
     support: Schema = field(default_factory=Schema)
@@ -25,6 +26,8 @@ class Binding:
     descriptions: Mapping[str, str] = field(default_factory=dict)
     threshold_is_later: bool = False
     unchecked: frozenset[str] = frozenset()
+    now: str | None = None
+    locale: str | None = None
 
     @cached_property
     def schema(self) -> Schema:

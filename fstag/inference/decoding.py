@@ -40,12 +40,12 @@ class SpanDecoder:
         if model.config.span_choice == "marginals":
             self._marginals = SpanMarginals(tag_set, model.transitions(len(tag_set)), model.config.temperature)
 
-    def __call__(self, texts: Sequence[Reading], threshold: float) -> list[list[ScoredSpan]]:
+    def __call__(self, texts: Sequence[Reading], threshold: float, apart: bool = True) -> list[list[ScoredSpan]]:
         """Each text's spans. Those that score no more than `threshold` may be left out, which changes no other."""
         found: list[list[ScoredSpan]] = [[] for _ in texts]
         for rows in self._batches([len(text.emissions) for text in texts]):
             batch = [texts[row] for row in rows]
-            for row, spans in zip(rows, self._decode(batch, threshold), strict=True):
+            for row, spans in zip(rows, self._decode(batch, threshold, apart), strict=True):
                 found[row] = spans
         return found
 
@@ -54,13 +54,15 @@ class SpanDecoder:
         assert self._marginals is not None
         return self._marginals([text.emissions.numpy(force=True) for text in batch], max(threshold, self._least_score))
 
-    def _decode(self, batch: list[Reading], threshold: float) -> list[list[ScoredSpan]]:
+    def _decode(self, batch: list[Reading], threshold: float, apart: bool) -> list[list[ScoredSpan]]:
         if self._marginals is None:
             return self._best_paths([text.emissions for text in batch])
         if self.rescorer is None:
             found = self.candidates(batch, threshold)
         else:  # a span from below the threshold may rise above it
             found = self.rescorer(self.candidates(batch), [text.evidence for text in batch])
+        if not apart:
+            return [sorted(spans) for spans in found]
         return [likeliest_apart(spans, len(text.emissions)) for spans, text in zip(found, batch, strict=True)]
 
     def _best_paths(self, batch: list[Tensor]) -> list[list[ScoredSpan]]:

@@ -26,7 +26,7 @@ from fstag.inference.sentences import SentenceFeatures, chunks
 from fstag.models.base import FewShotTaggingModel
 from fstag.models.encoder import EncodeWords, encode_words
 from fstag.models.head import Support
-from fstag.models.marginals import ScoredSpan
+from fstag.models.marginals import ScoredSpan, likeliest_apart
 from fstag.models.tuned import Blend
 
 CACHED_RULES = 4
@@ -85,10 +85,12 @@ class Engine:
         return Fitted(split, names, state, blend, SpanDecoder(self.model, schema.tag_set, rescorer), rules, by_text)
 
     @torch.inference_mode()
-    def tag(self, fitted: Fitted, examples: Sequence[Example], threshold: float = 0.0) -> list[list[ScoredSpan]]:
+    def tag(
+        self, fitted: Fitted, examples: Sequence[Example], threshold: float = 0.0, apart: bool = True
+    ) -> list[list[ScoredSpan]]:
         """The spans of each example's text, in text order; its own spans are not looked at.
 
-        Spans that score no more than `threshold` may be left out.
+        Spans that score no more than `threshold` may be left out. Unless `apart`, spans may overlap.
         """
         tag_set = fitted.split.tag_set
         queries = [
@@ -100,9 +102,10 @@ class Engine:
         results: list[list[ScoredSpan]] = [[] for _ in queries]
         taken_up_to = [0] * len(queries)
         for blocks in _batches_of_blocks(queries, min(BLOCK_WORDS, BLOCK_CELLS // len(tag_set))):
-            for (row, _, handover), spans in zip(blocks, self._decode(fitted, queries, blocks, threshold), strict=True):
+            decoded = self._decode(fitted, queries, blocks, threshold, apart)
+            for (row, _, handover), spans in zip(blocks, decoded, strict=True):
                 results[row] += [found for found in spans if taken_up_to[row] <= found.span.start < handover]
-                taken_up_to[row] = max(handover, results[row][-1].span.end if results[row] else 0)
+                taken_up_to[row] = max(handover, results[row][-1].span.end if apart and results[row] else 0)
         return results
 
     def predict(self, schema: Schema, examples: Sequence[Example]) -> list[list[Span]]:
@@ -130,7 +133,7 @@ class Engine:
         return Reading._make(map(torch.cat, zip(*parts, strict=True)))
 
     def _decode(
-        self, fitted: Fitted, queries: Sequence[Query], blocks: Sequence[_Block], threshold: float
+        self, fitted: Fitted, queries: Sequence[Query], blocks: Sequence[_Block], threshold: float, apart: bool
     ) -> Iterator[list[ScoredSpan]]:
         """Each block's spans, in characters."""
         judged = []
@@ -139,10 +142,15 @@ class Engine:
             joined = query.with_evidence(emissions, block.words, fitted.split.tag_set, self._value_bonus)
             units, judges = query.units(joined, block.words)
             judged.append((units, Reading(joined, evidence).of(judges)))
-        decoded = fitted.decoder([reading for _, reading in judged], threshold)
+        decoded = fitted.decoder([reading for _, reading in judged], threshold, apart)
         for block, (units, _), spans in zip(blocks, judged, decoded, strict=True):
             placed = [(Span(units[start][0], units[end - 1][1], label), score) for (start, end, label), score in spans]
-            yield [ScoredSpan(span, 1.0 if queries[block.row].holds_certain(span) else score) for span, score in placed]
+            query = queries[block.row]
+            matches = [ScoredSpan(span, score) for span, score in placed if query.holds_certain(span)]
+            certain = (
+                [ScoredSpan(span, 1.0) for span, _ in likeliest_apart(matches, len(query.text))] if matches else []
+            )
+            yield sorted(certain + [ScoredSpan(span, score) for span, score in placed if not query.holds_certain(span)])
 
     def _read_blocks(self, fitted: Fitted, queries: Sequence[Query], blocks: Sequence[_Block]) -> list[Reading]:
         passages: list[Passage] = []

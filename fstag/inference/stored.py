@@ -12,6 +12,7 @@ from fstag.core.rows import to_examples, to_row
 from fstag.core.schema import Schema
 from fstag.models.config import FORMAT_VERSION
 from fstag.storage.layout import BINDING_NAME
+from fstag.values import make_context
 
 
 def write_binding(binding: Binding, learned: frozenset[str], include_support: bool, folder: Path) -> None:
@@ -23,6 +24,8 @@ def write_binding(binding: Binding, learned: frozenset[str], include_support: bo
         "threshold_is_later": binding.threshold_is_later,
         "descriptions": binding.descriptions,
         "labels": labels_to_plain(labels),
+        "now": binding.now,
+        "locale": binding.locale,
         "support": None,
     }
     if include_support:
@@ -44,12 +47,16 @@ def read_binding(stored: Mapping[str, Any]) -> Binding:
             raise InputError(f"it has format version {version}, and this fstag reads up to {FORMAT_VERSION}")
         examples = to_examples(expect(stored.get("support") or [], list, "a list as the support"), "support example")
         threshold = stored.get("threshold")
+        now, locale = stored.get("now"), stored.get("locale")
+        make_context(now, locale)
         return Binding(
             Schema(examples, to_labels(stored.get("support_labels", ())), stored.get("intents", ())),
             to_labels(stored.get("labels", ())),
             None if threshold is None else to_threshold(threshold),
             to_descriptions(stored.get("descriptions") or {}),
             stored.get("threshold_is_later", False),
+            now=now,
+            locale=locale,
         )
 
 

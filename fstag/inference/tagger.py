@@ -5,6 +5,8 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self, TypedDict, TypeVar, Unpack
 
@@ -27,8 +29,11 @@ from fstag.inference.stored import read_binding, write_binding
 from fstag.inference.suggestions import SuggestionPool
 from fstag.io.reading import load_episodes, load_examples, load_schema
 from fstag.io.slips import check_spellings
+from fstag.jobs import records
 from fstag.models.base import FewShotTaggingModel
+from fstag.models.marginals import ScoredSpan, likeliest_apart
 from fstag.storage import checkpoint
+from fstag.values import Now, make_context
 
 Result = TypeVar("Result")
 
@@ -61,6 +66,9 @@ class TaskOptions(TypedDict, total=False):
         threshold: A number, or a dict by label. Only spans that score above it are returned.
         descriptions: A few words for a label, read in place of its name.
         batch_size: The most texts that are taken at a time. It changes no result.
+        now: What dates such as "tomorrow" count from: a datetime, a date or an ISO string, by default the present. In a
+            call it may also be a list, or any iterable, with one for each text.
+        locale: How dates, numbers and phone numbers are written, such as "en_GB".
     """
 
     support: Any
@@ -68,6 +76,8 @@ class TaskOptions(TypedDict, total=False):
     threshold: Threshold | None
     descriptions: Mapping[str, str] | None
     batch_size: int | None
+    now: Now | Iterable[Now]
+    locale: str | None
 
 
 class Tagger:
@@ -92,6 +102,7 @@ class Tagger:
         self._runner = Runner(backend)
         self._binding = read_binding(model.saved_binding)
         self._batch_size: int | None = None
+        self._nows: Iterable[Now] | None = None
         self._apply(**options)
 
     def bind(self, **options: Unpack[TaskOptions]) -> Self:
@@ -122,6 +133,21 @@ class Tagger:
         return list(self.schema.tag_set.labels)
 
     @property
+    def scripts(self) -> list[str] | None:
+        """The scripts that the model can read, such as "Latin", or None if it knows of no such limit."""
+        return self.model.config.scripts
+
+    @property
+    def needs_examples(self) -> bool:
+        """Whether every label must have an example. The bundled base, small and multilingual need none."""
+        return self.model.config.needs_examples
+
+    @property
+    def reads_descriptions(self) -> bool:
+        """Whether the model reads label names, and so can read descriptions in their place."""
+        return self.model.config.name_reading is not None
+
+    @property
     def backend(self) -> str:
         """The backend in use, which for "auto" is what it came to."""
         with self._runner.running(self.model) as runtime:
@@ -138,6 +164,10 @@ class Tagger:
     def parse(self, inputs: Any, *, is_split_into_words: bool = False, **options: Unpack[TaskOptions]) -> Any:
         """Like a call, but each text gives a `Parse`. The first use loads a sentence encoder."""
         return self.bind(**options)._each(inputs, is_split_into_words, Tagger._parses, self.schema)
+
+    def extract(self, inputs: Any, *, is_split_into_words: bool = False, **options: Unpack[TaskOptions]) -> Any:
+        """Like a call, but each text gives an `Extraction`: its fields and records, and why they may need a look."""
+        return self.bind(**options)._each(inputs, is_split_into_words, Tagger._extractions, self.schema)
 
     def redact(self, inputs: Any, *, is_split_into_words: bool = False, **options: Unpack[TaskOptions]) -> Any:
         """Like a call, but each text comes back with `<label>` in place of each span.
@@ -207,8 +237,8 @@ class Tagger:
         self, save_directory: str | os.PathLike[str], *, include_support: bool | None = None, **options: Any
     ) -> None:
         """Write a complete checkpoint, with whatever is bound. `push_to_hub=True` needs `include_support`."""
-        uploads = options.get("push_to_hub", False)
-        include = self._may_upload(include_support) if uploads else include_support is not False
+        by_default = include_support is None and not options.get("push_to_hub", False)
+        include = by_default or self._may_upload(include_support)
         checkpoint.save(self.model, save_directory, self._companions(include), options)
 
     def push_to_hub(self, repo_id: str, *, include_support: bool | None = None, **options: Any) -> str:
@@ -245,6 +275,8 @@ class Tagger:
         threshold: Threshold | None = None,
         descriptions: Mapping[str, str] | None = None,
         batch_size: int | None = None,
+        now: Now | Iterable[Now] = None,
+        locale: str | None = None,
         **unknown: object,
     ) -> None:
         if unknown:
@@ -252,6 +284,13 @@ class Tagger:
         if batch_size is not None:
             check_count("batch_size", batch_size)
             self._batch_size = batch_size
+        if records.is_one_for_each(now):
+            self._nows, now = now, None
+        elif now is not None:
+            self._nows, self._binding = None, replace(self._binding, now=make_context(now).now.isoformat())
+        if locale is not None:
+            make_context(None, locale)
+            self._binding = replace(self._binding, locale=locale)
         schema = None if support is None else load_schema(_not_a_path(support, "support"), role="support example")
         named = None if labels is None else to_labels(labels)
         self._binding = self._binding.override(schema, named, threshold, descriptions)
@@ -286,11 +325,21 @@ class Tagger:
         shape, queries = to_queries(inputs, expect(split, bool, "True or False for is_split_into_words"))
         self._require_task()
         size = self._batch_size or (_STREAM_BATCH if shape == "stream" else _BATCH)
-        results = (result for batch in chunked(queries, size) for result in work(self, batch, self.schema is bound))
+        nows = records.each_now(self._nows)
+
+        def do(batch: Sequence[Example]) -> list[Result]:
+            tagger = self if self._nows is None else self.bind(now=list(islice(nows, len(batch))))
+            return work(tagger, batch, self.schema is bound)
+
+        results = (result for batch in chunked(queries, size) for result in do(batch))
         return results if shape == "stream" else list(results) if shape == "batch" else next(results)
 
     def _entities(self, queries: Sequence[Example], bound: bool) -> list[list[Entity]]:
         return self._tag(self.schema, queries, self.model.config.threshold, bound)
+
+    def _extractions(self, queries: Sequence[Example], bound: bool) -> list[records.Extraction]:
+        fields, found = self._weigh(self.schema, queries, self.model.config.threshold, bound, wants_rivals=True)
+        return [records.extract(fields, *of_text) for of_text in found]
 
     def _parses(self, queries: Sequence[Example], bound: bool) -> list[Parse]:
         rankings = self._rank(self.schema, queries, bound)
@@ -320,17 +369,40 @@ class Tagger:
             return runtime.classifier(schema, bound)([query.text for query in queries])
 
     def _tag(self, schema: Schema, queries: Sequence[Example], default: float, bound: bool) -> list[list[Entity]]:
+        fields, found = self._weigh(schema, queries, default, bound, wants_rivals=False)
+        return [records.finish(fields, document, selected) for document, selected, _ in found]
+
+    def _weigh(
+        self, schema: Schema, queries: Sequence[Example], default: float, bound: bool, wants_rivals: bool
+    ) -> tuple[records.Fields, list[tuple[records.Document, list[ScoredSpan], list[records.Candidate]]]]:
+        """The fields, and for each text its selected spans and its candidates."""
+        nows = zip(queries, records.each_now(self._nows), strict=False)
+        documents = [self._document(query, now) for query, now in nows]
         if not schema.labels:
-            return [[] for _ in queries]
+            return records.Fields(schema, {}), [(document, [], []) for document in documents]
         self._warn_of_unreadable(query.text for query in queries)
-        thresholds = {label.name: self._binding.threshold_for(label, default) for label in schema.tagged_labels}
         with self._runner.running(self.model) as runtime:
             fitted = runtime.fitted(schema, bound)
-            found = runtime.engine.tag(fitted, queries, min(thresholds.values()))
-        return [
-            [_entity(query.text, span, score, fitted) for span, score in spans if score > thresholds[span.label]]
-            for query, spans in zip(queries, found, strict=True)
-        ]
+            fields = self._fields(schema, default, fitted)
+            apart, least = not (wants_rivals or fields.needs_candidates), min(fields.thresholds.values())
+            found = runtime.engine.tag(fitted, queries, least if apart else 0.0, apart)
+        results = []
+        for document, spans in zip(documents, found, strict=True):
+            candidates = records.reweigh(fields, document, spans)
+            chosen = likeliest_apart(map(ScoredSpan._make, candidates), len(document.text))
+            results.append(
+                (document, [one for one in chosen if one.score > fields.thresholds[one.span.label]], candidates)
+            )
+        return fields, results
+
+    def _fields(self, schema: Schema, default: float, fitted: Fitted) -> records.Fields:
+        thresholds = {label.name: self._binding.threshold_for(label, default) for label in schema.tagged_labels}
+        return records.Fields(
+            schema, thresholds, fitted.rules.canonical, [label.name for label in self._binding.labels]
+        )
+
+    def _document(self, query: Example, now: Now = None) -> records.Document:
+        return records.Document(query.text, now or self._binding.now, self._binding.locale, query.token_offsets)
 
     def _warn_of_unreadable(self, texts: Iterable[str]) -> None:
         scripts = self.model.config.scripts
@@ -369,14 +441,6 @@ def _not_a_path(given: Any, name: str) -> Any:
             f"expected a list for {name}, got {excerpt(given)}; a Tagger opens no files, so read them first"
         )
     return given
-
-
-def _entity(text: str, span: Span, score: float, fitted: Fitted) -> Entity:
-    start, end, label = span
-    entity = Entity(entity_group=label, score=score, word=text[start:end], start=start, end=end)
-    if (canonical := fitted.rules.canonical(text, span)) is not None:
-        entity["value"] = canonical
-    return entity
 
 
 def _spans(entities: Iterable[Entity]) -> list[Span]:

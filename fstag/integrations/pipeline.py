@@ -46,6 +46,8 @@ class FewShotTaggingPipeline(Pipeline):
         labels: Any = None,
         threshold: Threshold | None = None,
         descriptions: Mapping[str, str] | None = None,
+        now: Any = None,
+        locale: str | None = None,
         backend: str = "auto",
         batch_size: int | None = None,
         task: str = TASK,
@@ -62,7 +64,13 @@ class FewShotTaggingPipeline(Pipeline):
         if tokenizer is not None:
             model.tokenizer = tokenizer
         options = TaskOptions(
-            support=support, labels=labels, threshold=threshold, descriptions=descriptions, batch_size=batch_size
+            support=support,
+            labels=labels,
+            threshold=threshold,
+            descriptions=descriptions,
+            batch_size=batch_size,
+            now=now,
+            locale=locale,
         )
         self._tagger = Tagger(model, backend=backend, **_read(options))
         self._local_files_only = local_files_only
@@ -113,6 +121,10 @@ class FewShotTaggingPipeline(Pipeline):
     def parse(self, inputs: Any, *, is_split_into_words: bool = False, **options: Unpack[TaskOptions]) -> Any:
         tagger, read = self._for_call(options)
         return tagger.parse(inputs, is_split_into_words=is_split_into_words, **read)
+
+    def extract(self, inputs: Any, *, is_split_into_words: bool = False, **options: Unpack[TaskOptions]) -> Any:
+        tagger, read = self._for_call(options)
+        return tagger.extract(inputs, is_split_into_words=is_split_into_words, **read)
 
     def redact(self, inputs: Any, *, is_split_into_words: bool = False, **options: Unpack[TaskOptions]) -> Any:
         tagger, read = self._for_call(options)

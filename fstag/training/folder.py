@@ -7,8 +7,10 @@ import os
 import shutil
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from fstag.core.errors import InputError
+from fstag.storage.layout import is_unfinished
 
 STATE_NAME = "training-state.pt"
 # A checkpoint would replace files with these names, or be loaded with them.
@@ -29,7 +31,7 @@ def check_folder(folder: Path) -> None:
     except OSError as error:
         raise OSError(error.errno, f"cannot be written ({error.strerror})", str(folder)) from None
     if (folder / "config.json").exists():
-        if _finished_run(folder) is None:
+        if _finished_run(folder) is None and not is_unfinished(_config(folder)):
             raise _taken(folder)
     elif not (folder / STATE_NAME).exists():  # beside a state, they are from a save that was cut off
         found = [path for pattern in _CHECKPOINT_FILES for path in folder.glob(pattern)]
@@ -69,11 +71,18 @@ def _nearest_existing(folder: Path) -> Path:
 
 
 def _finished_run(folder: Path) -> str | None:
+    config = _config(folder)
     try:
-        run: str = json.loads((folder / "config.json").read_bytes())["provenance"]["run"]
-    except (FileNotFoundError, ValueError, KeyError, TypeError):  # no config, or not one that training wrote
+        return None if is_unfinished(config) else str(config["provenance"]["run"])
+    except (KeyError, TypeError):  # not a config that training wrote
         return None
-    return run
+
+
+def _config(folder: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads((folder / "config.json").read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError):
+        return {}
 
 
 def _taken(folder: Path) -> InputError:
