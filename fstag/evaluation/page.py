@@ -14,6 +14,7 @@ _STYLE = """
 .fstag-report th, .fstag-report td { padding: .25em .7em; text-align: right; border-bottom: 1px solid #8883; }
 .fstag-report .name { text-align: left; overflow-wrap: anywhere; }
 .fstag-report tfoot { font-weight: 600; }
+.fstag-report h3 { margin-bottom: 0; overflow-wrap: anywhere; }
 .fstag-report li { padding: .6em 0; border-bottom: 1px solid #8883; }
 .fstag-report li::marker { color: #888; font-size: .8em; }
 .fstag-report dl { display: grid; grid-template-columns: 5em 1fr; margin: 0; line-height: 1.9; }
@@ -44,15 +45,16 @@ body {{ font: 16px system-ui, sans-serif; max-width: 60em; margin: 0 auto; paddi
 
 
 def page(summary: Summary, title: str) -> str:
-    return _PAGE.format(title=_escape(title), report=fragment(summary, len(summary.mistakes)))
+    return _PAGE.format(title=_escape(title), report=fragment(summary, summary.wrong_texts))
 
 
 def fragment(summary: Summary, mistakes: int) -> str:
     parts = [f"<p>{_escape(finding)}</p>" for finding in summary.findings]
     parts += ['<div class="tables">', *map(_table, summary.tables), "</div>"]
-    if shown := summary.mistakes[:mistakes]:
-        heading = f"<h2>Mistakes ({len(shown)} of {len(summary.mistakes)} texts)</h2>"
-        parts += [heading, "<ol>", *map(_mistake, shown), "</ol>"]
+    if summary.mistakes and mistakes:
+        parts.append(f"<h2>{summary.mistakes_heading(mistakes)}</h2>")
+    for heading, shown in summary.first_mistakes(mistakes):
+        parts += [f"<h3>{_escape(heading)}</h3>", "<ol>", *map(_mistake, shown), "</ol>"]
     return "\n".join([f'<div class="fstag-report"><style>{_STYLE}</style>', *parts, "</div>"])
 
 

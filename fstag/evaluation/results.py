@@ -13,7 +13,7 @@ from fstag.core.errors import InputError
 from fstag.evaluation import page, terminal
 from fstag.evaluation.counts import Counts, total
 from fstag.evaluation.mistakes import Mistake, differences
-from fstag.evaluation.summary import Summary, confusions_table, counts_table, domains_table, percent
+from fstag.evaluation.summary import Summary, confusions_table, counts_table, domains_table, grouped_mistakes, percent
 from fstag.io.files import staged_file
 
 
@@ -127,7 +127,8 @@ def summary_of(report: Report) -> Summary:
         findings.append("Spans: " + ", ".join(f"{times} {kind}" for kind, times in kinds.most_common()))
     if report.needs_examples:
         findings.append(f"Add examples of: {', '.join(report.needs_examples)}")
-    return Summary([table for table in tables if table.rows], findings, report.mistakes)
+    mistakes = grouped_mistakes(report.mistakes, report.labels, report.intents)
+    return Summary([table for table in tables if table.rows], findings, mistakes, report.texts)
 
 
 def _plain_confusions(confusions: Iterable[tuple[str, str | None, int]]) -> list[dict[str, str | int | None]]:

@@ -21,8 +21,10 @@ _PLAIN_WIDTH = 120
 def terminal_parts(summary: Summary, mistakes: int = MISTAKES_SHOWN) -> Iterator[RenderableType]:
     yield from map(_table, summary.tables)
     yield from map(_literal, summary.findings)
-    if shown := summary.mistakes[:mistakes]:
-        yield Text(f"\nMistakes ({len(shown)} of {len(summary.mistakes)} texts)", "bold")
+    if summary.mistakes and mistakes:
+        yield Text(f"\n{summary.mistakes_heading(mistakes)}", "bold")
+    for heading, shown in summary.first_mistakes(mistakes):
+        yield Text.assemble("\n", _literal(heading), style="bold")
         yield Text("\n\n").join(map(_mistake, shown))
 
 

@@ -101,7 +101,7 @@ def test_a_report_of_intents_alone_has_no_table_of_labels():
 def test_the_page_marks_only_what_differs(tmp_path):
     items = page_of(report_of(PAIRS), tmp_path).select("li")
     marks = [[(*mark["class"], *mark.strings) for mark in item.select("mark")] for item in items]
-    assert len(marks) == 3 and marks[0] == [("expected", "Oslo", "from"), ("found", "Oslo", "to")]
+    assert len(marks) == 3 and [("expected", "Oslo", "from"), ("found", "Oslo", "to")] in marks
 
 
 def test_users_text_stays_text(tmp_path):
@@ -125,3 +125,18 @@ def test_a_file_is_what_its_name_says(tmp_path):
 def test_folds_spread_a_rare_intent_whose_examples_have_a_common_label(seed):
     examples = [Example(f"go {n}", (Span(0, 2, "verb"),), intent="rare" if n < 3 else "usual") for n in range(30)]
     assert sorted(assign_folds(examples, 3, seed)[:3]) == [0, 1, 2]
+
+
+def test_the_weakest_label_comes_first_with_its_mistakes_and_they_count_out_of_all_texts(tmp_path):
+    city, when = "to [Lima](city)", "go [today](when)"
+    report = report_of(
+        [(city, "to Lima"), (when, "go today"), (city, "to Lima"), (when, "go today"), *[(city, city)] * 3]
+    )
+    page = page_of(report, tmp_path)
+    assert [cell.text for cell in page.select("tbody td.name")] == ["when", "city"]
+    assert page.h2.text == "Mistakes in 4 of 7 texts" and page.h2.text in str(report)
+    assert [heading.text for heading in page.select("h3")] == ["when (2 texts)", "city (2 texts)"]
+    assert [[mark.small.text for mark in group.select("mark")] for group in page.select("ol")] == [
+        ["when"] * 2,
+        ["city"] * 2,
+    ]
