@@ -1,9 +1,11 @@
 import threading
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 import httpx
 import pytest
+from benchmarks.servers import chromium
 
 from fstag.core.labels import to_labels
 from fstag.io.reading import load_schema
@@ -17,6 +19,7 @@ from fstag.web.labelling.texts import Input
 from fstag.web.server import Server
 
 NAMES_ALONE = {"names_alone": True, "tokenization": "text"}
+PATIENCE = 30_000
 
 
 class Running(NamedTuple):
@@ -75,3 +78,35 @@ def run_page(run_app, bare_tagger, output):
         return run_app(labelling_app(Page(given, Store(path), Input("texts", listed_texts(texts)))), port)
 
     return run
+
+
+def is_own(url):
+    return urlsplit(url.removeprefix("blob:")).hostname == "127.0.0.1"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    pytest.importorskip("playwright.sync_api").expect.set_options(timeout=PATIENCE)
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a tab. The test fails if a script does, if the page breaks its own policy, or if it asks another host."""
+    context, faults = browser.new_context(), []
+    context.set_default_timeout(PATIENCE)
+    context.on("weberror", lambda error: faults.append(error.error))
+    context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+    context.on("request", lambda request: is_own(request.url) or faults.append(request.url))
+
+    def open_tab(server, path="/", ready="#columns", width=1280):
+        page = context.new_page()
+        page.set_viewport_size({"width": width, "height": 720})
+        page.goto(server.url + path)
+        page.locator(ready).first.wait_for()
+        return page
+
+    yield open_tab
+    context.close()
+    assert not faults

@@ -1,77 +1,13 @@
 """The labelling page in Chromium, against a real server."""
 
-import csv
 from urllib.parse import urlsplit
 
 import pytest
-from benchmarks.servers import chromium, find_chromium
 
-from fstag.core.markup import to_markup
 from fstag.io.reading import load_examples
+from tests.web.browsing import FLIGHT, click, download_csv, drag, expect, needs_chromium, press, saved, shown, word
 
-expect = pytest.importorskip("playwright.sync_api").expect
-pytestmark = pytest.mark.skipif(find_chromium() is None, reason="needs Chromium on PATH")
-
-PATIENCE = 30_000
-FLIGHT = "fly to new york on monday"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=PATIENCE)
-    with chromium() as launched:
-        yield launched
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a tab. The test fails if a script does, if the page breaks its own policy, or if it asks another host."""
-    context, faults = browser.new_context(), []
-    context.set_default_timeout(PATIENCE)
-    context.on("weberror", lambda error: faults.append(error.error))
-    context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-    context.on("request", lambda request: urlsplit(request.url).hostname == "127.0.0.1" or faults.append(request.url))
-
-    def open_tab(server, path="/", ready="#columns"):
-        page = context.new_page()
-        page.goto(server.url + path)
-        expect(page.locator(ready).first).to_be_visible()
-        return page
-
-    yield open_tab
-    context.close()
-    assert not faults
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-        expect(page.locator("#desk")).not_to_have_attribute("aria-busy", "true")
-
-
-def click(page, name):
-    page.get_by_role("button", name=name).click()
-    expect(page.locator("#desk")).not_to_have_attribute("aria-busy", "true")
-
-
-def word(page, written):
-    return page.locator("#text").get_by_text(written, exact=True).and_(page.locator(".word"))
-
-
-def drag(page, first, last):
-    word(page, first).hover()
-    page.mouse.down()
-    word(page, last).hover()
-    page.mouse.up()
-
-
-def shown(page):
-    marks = page.locator("#text mark").all()
-    return [(mark.text_content(), mark.locator(".tag").get_attribute("data-label")) for mark in marks]
-
-
-def saved(output):
-    return [to_markup(example) for example in load_examples(output)] if output.read_text() else []
+pytestmark = needs_chromium
 
 
 def test_from_no_labels_by_keyboard_alone(run_page, visit, output):
@@ -108,7 +44,7 @@ def test_by_mouse_alone(run_page, visit, output):
     page.get_by_title("Remove the label city").click()
     drag(page, "york", "new")
     click(page, "2 date")
-    page.locator("#text").hover(position={"x": 600, "y": 100})  # a drag may begin beside the words
+    page.locator("#text").hover(position={"x": 700, "y": 100})  # a drag may begin beside the words
     page.mouse.down()
     word(page, "monday").hover()
     page.mouse.up()
@@ -193,8 +129,11 @@ def test_a_reload_and_a_rename_keep_unsaved_marks(run_page, visit, output):
 def test_a_second_tab_overwrites_nothing_unseen(run_page, visit, output):
     server = run_page([FLIGHT])
     one, other = visit(server), visit(server)
+    outdated = server.client.get("/page/state").json()
+    other.route("**/page/state", lambda route: route.fulfill(json=outdated))
     press(one, "End", "2", "Enter")
-    press(other, "Home", "1", "Enter")
+    press(other, "Home", "1")
+    other.unroute("**/page/state")
     expect(other.locator("#toast")).to_contain_text("labelled in another tab")
     assert shown(other) == [("monday", "date")] and saved(output) == ["fly to new york on [monday](date)"]
     press(other, "u", "Enter")
@@ -205,12 +144,13 @@ def test_the_page_outlives_its_server(run_page, visit, output):
     server = run_page([FLIGHT])
     page = visit(server)
     server.stop()
-    press(page, "End", "2", "Enter")
-    expect(page.locator("#toast")).to_contain_text("Not saved")
-    expect(page.locator("#trouble")).to_contain_text("does not answer")
+    expect(page.locator("#trouble")).to_contain_text("All your work is saved")
+    for key in ("End", "2", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#trouble")).to_contain_text("may not be saved yet")
     run_page([FLIGHT], port=urlsplit(server.url).port)
     expect(page.locator("#trouble")).to_be_hidden()
-    press(page, "Enter")
+    expect(page.locator("#done")).to_be_visible()
     assert saved(output) == ["fly to new york on [monday](date)"]
 
 
@@ -242,10 +182,8 @@ def test_the_panels_beside_the_text(run_page, visit, output):
     expect(page.locator("#no-doubts")).to_be_visible()
     assert "gate [999](code)" in saved(output)
 
-    with page.expect_download() as download:
-        click(page, "as CSV")
-    rows = list(csv.reader(download.value.path().read_text("utf-8-sig").splitlines()))
-    assert rows == [["id", "text", "code"], ["5", "door 321", "321"]]
+    [row] = download_csv(page)
+    assert (row["id"], row["text"], row["code"]) == ("5", "door 321", "321")
     click(page, "Save tagger")
     expect(page.locator("#exports-note")).to_contain_text("fstag tag --model")
     assert (output.parent / "examples-tagger" / "tagger.json").exists()

@@ -47,6 +47,11 @@ def accept(server, markup, stored=None, proposed=None, intent=None, status=200):
     return post(server, "accept", status, text=parse_markup(markup).text, **body)
 
 
+def rename(server, name, new_name, status=200, **fields):
+    [seen] = [label for label in state(server)["labels"] if label["name"] == name]
+    return post(server, "save-label", status, seen=seen, label=seen | {"name": new_name} | fields)
+
+
 def undo(server):
     return post(server, "undo", id=state(server)["undo"]["id"])
 
@@ -100,7 +105,7 @@ def test_the_same_command_resumes(run_page):
     post(server, "add-labels", names=["airline"])
     accept(server, "fly to [oslo](city)", proposed="fly [to](date) [oslo](city)")
     post(server, "skip", text="thanks that is all")
-    before = post(server, "change-label", name="city", new_name="town", description="a place")
+    before = rename(server, "city", "town", description="a place")
     server.stop()
 
     server = run_page(TEXTS, **given)
@@ -124,7 +129,7 @@ def test_an_existing_files_rows_keep_their_keys(run_page, output):
     output.chmod(0o600)
     server = run_page(TEXTS)
     accept(server, "fly to [oslo](city) [now](date)", stored="fly to [oslo](city) now")
-    post(server, "change-label", name="city", new_name="town")
+    rename(server, "city", "town")
     lines = output.read_text().splitlines()
     first, second = map(json.loads, lines[1:3])
     assert lines[0] == untouched and output.stat().st_mode & 0o777 == 0o600
@@ -172,34 +177,49 @@ def test_a_stale_tab_overwrites_nothing(run_page, output):
     assert saved(output) == ["fly to [oslo](city)", "go to [rome](city)"]
 
 
-def test_each_change_is_undone_to_the_byte(run_page, output):
+def test_each_change_is_undone_and_redone_to_the_byte(run_page, output):
     output.write_text('{"id": 1, "text": "go to rome", "spans": [[6, 10, "city"]]}\n')
     server = run_page(TEXTS)
     changes = [
+        lambda: post(server, "mark", text="fly to oslo", spans=marks("fly to [oslo](city)")["spans"]),
         lambda: accept(server, "fly to [oslo](city)", proposed="fly to oslo"),
         lambda: accept(server, "fly to [oslo](date)", stored="fly to [oslo](city)"),
         lambda: post(server, "skip", text=TEXTS[1]),
         lambda: post(server, "add-labels", names=["dish", "drink"]),
-        lambda: post(server, "change-label", name="city", new_name="town"),
+        lambda: rename(server, "city", "town"),
         lambda: post(server, "delete", text="go to rome", stored=marks("go to [rome](town)")),
         lambda: post(server, "remove-label", name="date"),
     ]
     snapshots = []
     for change in changes:
-        snapshots.append((output.read_bytes(), state(server)["version"]))
-        assert change()["version"] != snapshots[-1][1]
+        snapshots.append((output.read_bytes(), state(server)["revision"]))
+        assert change()["revision"] != snapshots[-1][1]
     assert saved(output) == ["fly to oslo"] and counts(server) == [("town", 0), ("dish", 0), ("drink", 0)]
+    last = output.read_bytes(), state(server)["revision"]
     for snapshot in reversed(snapshots):
         undone = undo(server)
-        assert (output.read_bytes(), undone["state"]["version"]) == snapshot
-    assert undone["card"]["draft"] == marks("fly to [oslo](city)") and undone["state"]["undo"] is None
+        assert (output.read_bytes(), undone["state"]["revision"]) == snapshot
+    assert undone["text"] == "fly to oslo" and undone["state"]["undo"] is None
+    for snapshot in [*snapshots[1:], last]:
+        redone = post(server, "redo", id=state(server)["redo"]["id"])
+        assert (output.read_bytes(), redone["state"]["revision"]) == snapshot
+
+
+def test_unaccepted_marks_outlast_a_restart_and_a_rename_and_the_notes_hold_no_text(run_page, output):
+    server = run_page(TEXTS)
+    version = state(server)["version"]
+    assert post(server, "mark", text=TEXTS[1], **marks("is it hot in [lima](city) today"))["version"] == version
+    rename(server, "city", "town")
+    server.stop()
+    assert "lima" not in output.with_name(".examples.jsonl.notes").read_text() and not output.exists()
+    assert post(run_page(TEXTS), "next")["marks"] == marks("is it hot in [lima](town) today")
 
 
 def test_slips_are_refused_before_they_reach_the_file(run_page, output):
     server = run_page(TEXTS)
     accept(server, "fly to [oslo](city)", intent="book_flight")
     assert "differ only in spelling" in post(server, "add-labels", 400, names=["City"])["error"]
-    assert "exists" in post(server, "change-label", 400, name="date", new_name="city")["error"]
+    assert "exists" in rename(server, "date", "city", status=400)["error"]
     assert "control" in post(server, "add-labels", 400, names=["a\x1b[0m"])["error"]
     assert "limit" in post(server, "add-labels", 400, names=[f"n{number}" for number in range(500)])["error"]
     accept(server, "thanks that is all", intent="Book flight", status=400)
@@ -284,9 +304,8 @@ def test_the_table_has_every_row_and_the_users_own_marks(run_page):
         table = post(server, "table", format=format)["table"]
         while not (table["ready"] or table["error"]):
             table = state(server)["table"]
-        answer = server.client.get("/page/table")
-        assert f"texts-tagged.{format}" in answer.headers["content-disposition"]
-        return answer.content
+        assert table["name"] == f"texts-tagged.{format}"
+        return server.client.get("/page/table").content
 
     table = list(csv.DictReader(io.StringIO(download("csv").decode("utf-8-sig"))))
     assert [(row["text"], row["city"], row["date"]) for row in table] == [
@@ -304,7 +323,7 @@ def test_the_saved_tagger_loads_and_replaces_no_other_folder(run_page, output, b
     server = run_page(TEXTS, tagger=bare_tagger.bind(threshold=0.01))
     for markup in dict.fromkeys(toy_examples(4)):
         accept(server, markup)
-        folder = post(server, "save-tagger")["folder"]
+        folder = post(server, "save-tagger")["saved_tagger"]["folder"]
     assert folder == f"{taken}-2" and not any(taken.iterdir())
     loaded = pipeline("few-shot-tagging", model=folder, backend="torch")
     served = server.client.post("/tag", json={"inputs": TEXTS[1]}).json()

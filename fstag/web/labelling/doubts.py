@@ -2,12 +2,12 @@
 
 import threading
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
+from fstag.core.entities import Entity
 from fstag.core.examples import Example
-from fstag.inference.tagger import Entity
-from fstag.web.labelling.cards import spans_of
 from fstag.web.labelling.priority import Priority
+from fstag.web.labelling.proposals import spans_of
 from fstag.web.labelling.shapes import Listed, Marks
 from fstag.web.labelling.task import Task
 from fstag.web.labelling.work import example_key, text_key
@@ -26,12 +26,16 @@ class Doubts:
     def __init__(self, priority: Priority) -> None:
         self._priority = priority
         self._lock = threading.Lock()
-        self._latest: tuple[Task, list[Listed]] | None = None
+        self._latest: tuple[str, list[Listed]] | None = None
 
-    def of(self, task: Task, is_current: Callable[[], bool]) -> list[Listed] | None:
-        """The most doubtful first. None if the task went out of date meanwhile."""
+    def of(self, task: Task, confirmed: Collection[str], is_current: Callable[[], bool]) -> list[Listed] | None:
+        """The most doubtful first, less the confirmed. None if the task went out of date meanwhile."""
+        doubted = self._all(task, is_current)
+        return doubted and [each for each in doubted if example_key(task.examples[each.text]) not in confirmed][:SHOWN]
+
+    def _all(self, task: Task, is_current: Callable[[], bool]) -> list[Listed] | None:
         with self._lock:
-            if self._latest and self._latest[0] is task:
+            if self._latest and self._latest[0] == task.version:
                 return self._latest[1]
             folds = {text: int(text_key(text), 16) % FOLDS for text in task.examples}
             doubted: list[tuple[float, Listed]] = []
@@ -42,22 +46,20 @@ class Doubts:
                 rest = [example for text, example in task.examples.items() if folds[text] != fold]
                 doubted += _disagreements(task, held_out, rest)
             doubted.sort(key=lambda pair: -pair[0])
-            self._latest = task, [listed for _, listed in doubted[:SHOWN]]
+            self._latest = task.version, [listed for _, listed in doubted]
             return self._latest[1]
 
 
 def _disagreements(task: Task, held_out: Sequence[Example], rest: Sequence[Example]) -> list[tuple[float, Listed]]:
     counts = Counter(span.label for example in rest for span in example.spans)
     known = {label for label, count in counts.items() if count >= LEAST_SPANS}
-    confirmed = set(task.work.notes.confirmed)
-    tested = [example for example in held_out if example_key(example) not in confirmed]
     options = task.options_for(rest)
-    if not (known and tested and options):
+    if not (known and held_out and options):
         return []
-    found = task.given.tagger([example.text for example in tested], **options)
+    found = task.given.tagger([example.text for example in held_out], **options)
     return [
         (weight, Listed(text=example.text, marks=Marks.of(example), expected=_marks(example.text, entities)))
-        for example, entities in zip(tested, found, strict=True)
+        for example, entities in zip(held_out, found, strict=True)
         if (weight := doubt(example, entities, known)) >= LEAST_SCORE
     ]
 

@@ -1,16 +1,17 @@
-"""The changes that the page can ask for. Each takes the task as it is, and gives the work as it should be."""
+"""The changes that the page can ask for. Each takes the work and its task, and gives the work as it should be."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from fstag.core.errors import InputError, excerpt
-from fstag.core.examples import Example, check_label_name
+from fstag.core.examples import Example, Span, check_label_name
 from fstag.core.labels import check_description
 from fstag.core.safe import UNSAFE
 from fstag.io import slips
 from fstag.web.answers import Conflict
+from fstag.web.labelling.shapes import LabelForm
 from fstag.web.labelling.task import Task
-from fstag.web.labelling.work import Trial, Work, example_key, text_key
+from fstag.web.labelling.work import Draft, Trial, Work, example_key, relabelled, text_key
 
 KEPT_TRIALS = 100
 
@@ -19,33 +20,53 @@ class Edit(NamedTuple):
     """
     Args:
         summary: Completes "Undo …".
-        reopen: The text to show again when this is undone, and `draft` the marks to show on it.
+        text: The one to show again when this is undone.
+        finishes: The page goes on to another text after this.
     """
 
     work: Work
     summary: str
-    reopen: str | None = None
-    draft: Example | None = None
+    text: str | None = None
+    finishes: bool = True
 
 
-def accept(task: Task, example: Example, seen: Example | None, proposed: Example | None) -> Edit:
+def mark(
+    work: Work, task: Task, text: str, seen: Example | None, spans: tuple[Span, ...] | None, intent: str | None
+) -> Edit:
+    """Changes the text's draft, which teaches the tagger nothing. What is None stays as it was."""
+    _check_unchanged(task.examples.get(text), seen)
+    _check_known(task, (span.label for span in spans or ()))
+    earlier = work.draft_of(text) or Draft(text_key=text_key(text))
+    draft = Draft(
+        text_key=earlier.text_key,
+        spans=earlier.spans if spans is None else spans,
+        intent=earlier.intent if intent is None else intent,
+    )
+    changes_nothing = seen is not None and _same(draft.over(seen), seen)
+    summary = "setting the intent" if spans is None else "changing the marks"
+    return Edit(work.with_draft(text, None if changes_nothing else draft), summary, text, finishes=False)
+
+
+def discard(work: Work, text: str) -> Edit:
+    return Edit(work.with_draft(text, None), "leaving your changes", text)
+
+
+def accept(work: Work, task: Task, example: Example, seen: Example | None, proposed: Example | None) -> Edit:
     """
     Args:
         seen: What the page took to be stored for this text. If that is out of date, nothing is overwritten.
         proposed: What the tagger had made of the text.
     """
-    stored, notes = task.examples.get(example.text), task.work.notes
+    stored, notes = task.examples.get(example.text), work.notes
+    work = work.with_draft(example.text, None)
     if _same(stored, example):
-        if seen is None:  # sent again, as the answer got lost
-            return Edit(task.work, "")
-        confirmed = tuple(dict.fromkeys((*notes.confirmed, example_key(example))))
-        return Edit(task.work.noting(confirmed=confirmed), "the second look", example.text)
+        confirmed = notes.confirmed if seen is None else _adding(notes.confirmed, example_key(example))
+        return Edit(work.noting(confirmed=confirmed), "the second look", example.text)
     _check_unchanged(stored, seen)
-    for name in sorted(example.labels):
-        _check_known(task, name)
+    _check_known(task, example.labels)
     if example.intent and example.intent not in task.schema.intents:
         _check_new_name(example.intent, task.schema.intents, "intent")
-    work = task.work.with_example(example)
+    work = work.with_example(example)
     if stored is not None:
         return Edit(work, "the edit", example.text)
     key = text_key(example.text)
@@ -53,63 +74,76 @@ def accept(task: Task, example: Example, seen: Example | None, proposed: Example
     if proposed is not None:
         trials.append(Trial.of(proposed, example))
     skipped = tuple(other for other in notes.skipped if other != key)
-    return Edit(work.noting(trials=tuple(trials[-KEPT_TRIALS:]), skipped=skipped), "accepting", example.text, example)
+    return Edit(work.noting(trials=tuple(trials[-KEPT_TRIALS:]), skipped=skipped), "accepting", example.text)
 
 
-def delete(task: Task, seen: Example) -> Edit:
+def delete(work: Work, task: Task, seen: Example) -> Edit:
     if seen.text in task.examples:
         _check_unchanged(task.examples[seen.text], seen)
         if seen.text not in task.own:
             raise InputError("this example is in the support that the command was given; delete it there")
-    return Edit(task.work.without_example(seen.text), "deleting")
+    return Edit(work.without_example(seen.text).with_draft(seen.text, None), "deleting")
 
 
-def skip(task: Task, text: str) -> Edit:
-    skipped = tuple(dict.fromkeys((*task.work.notes.skipped, text_key(text))))
-    return Edit(task.work.noting(skipped=skipped), "skipping", text)
+def skip(work: Work, text: str) -> Edit:
+    """The text keeps its draft, for when it comes back."""
+    return Edit(work.noting(skipped=_adding(work.notes.skipped, text_key(text))), "skipping", text)
 
 
-def bring_back_skipped(task: Task) -> Edit:
-    return Edit(task.work.noting(skipped=()), "bringing back the skipped texts")
+def bring_back_skipped(work: Work) -> Edit:
+    return Edit(work.noting(skipped=()), "bringing back the skipped texts")
 
 
-def add_labels(task: Task, names: Iterable[str]) -> Edit:
+def add_labels(work: Work, task: Task, names: Iterable[str]) -> Edit:
     labels = list(task.label_names)
     for name in map(check_label_name, names):
         if name not in labels:
             _check_new_name(name, labels, "label")
             labels.append(name)
     # A label of the command's that had been removed comes back with its examples.
-    renamed = {given: now for given, now in task.work.notes.renamed.items() if now or given not in labels}
-    return Edit(task.work.noting(labels=tuple(labels), renamed=renamed), "adding the label")
+    renamed = {given: now for given, now in work.notes.renamed.items() if now or given not in labels}
+    return Edit(work.noting(labels=tuple(labels), renamed=renamed), "adding the label")
 
 
-def change_label(task: Task, name: str, new_name: str, description: str | None) -> Edit:
-    _check_known(task, name)
-    new_name = check_label_name(new_name)
-    if new_name != name:
-        _check_new_name(new_name, [label.name for label in task.schema.labels if label.name != name], "label")
-    words = check_description(new_name, description.strip()) if description and description.strip() else None
-    if words and task.given.tagger.model.config.name_reading is None:
+def save_label(work: Work, task: Task, seen: LabelForm | None, form: LabelForm) -> Edit:
+    """`seen` is the label as the page showed it, or None for a new one."""
+    name = check_label_name(form.name)
+    others = [label.name for label in task.schema.labels if seen is None or label.name != seen.name]
+    if seen is None or name != seen.name:
+        _check_new_name(name, others, "label")
+    if seen is None:
+        return Edit(_filled_in(add_labels(work, task, [name]).work, task, name, form), "adding the label")
+    _check_label_unchanged(task, seen)
+    return Edit(_filled_in(_renamed(work, task, seen.name, name), task, name, form), "changing the label")
+
+
+def remove_label(work: Work, task: Task, name: str) -> Edit:
+    _check_known(task, [name])
+    return Edit(_renamed(work, task, name, None), "removing the label")
+
+
+def _filled_in(work: Work, task: Task, name: str, form: LabelForm) -> Work:
+    words = check_description(name, form.description.strip()) if (form.description or "").strip() else None
+    if words and not task.given.reads_descriptions:
         raise InputError("this model reads no label names, so it cannot use descriptions")
-    work = _renamed(task, name, new_name)
-    return Edit(work.noting(descriptions={**work.notes.descriptions, new_name: words}), "changing the label")
+    return work.noting(descriptions={**work.notes.descriptions, name: words})
 
 
-def remove_label(task: Task, name: str) -> Edit:
-    _check_known(task, name)
-    return Edit(_renamed(task, name, None), "removing the label")
-
-
-def _renamed(task: Task, name: str, new_name: str | None) -> Work:
-    notes = task.work.notes
-    labels = (new_name if other == name else other for other in task.label_names)
+def _renamed(work: Work, task: Task, name: str, new_name: str | None) -> Work:
+    notes, renaming = work.notes, {name: new_name}
+    labels = (renaming.get(other, other) for other in task.label_names)
     given = {other: new_name for other in task.given.label_names if task.name_of_given(other) == name}
-    return task.work.relabelled({name: new_name}).noting(
+    new_keys = {example_key(example): example_key(relabelled(example, renaming)) for example in task.examples.values()}
+    return work.relabelled(renaming).noting(
         labels=tuple(filter(None, labels)),
         renamed={old: new for old, new in {**notes.renamed, **given}.items() if old != new},
         descriptions={other: words for other, words in notes.descriptions.items() if other != name},
+        confirmed=tuple(new_keys.get(key, key) for key in notes.confirmed),
     )
+
+
+def _adding(keys: tuple[str, ...], key: str) -> tuple[str, ...]:
+    return keys if key in keys else (*keys, key)
 
 
 def _same(one: Example | None, other: Example | None) -> bool:
@@ -123,9 +157,15 @@ def _check_unchanged(stored: Example | None, seen: Example | None) -> None:
         raise Conflict("this text was changed in another tab or program")
 
 
-def _check_known(task: Task, name: str) -> None:
-    if name not in task.label_names:
-        raise Conflict(f"there is no label {excerpt(name)}; it may have been changed in another tab")
+def _check_label_unchanged(task: Task, seen: LabelForm) -> None:
+    _check_known(task, [seen.name])
+    if seen not in map(LabelForm.of, task.labels):
+        raise Conflict("this label was changed in another tab meanwhile")
+
+
+def _check_known(task: Task, names: Iterable[str]) -> None:
+    if unknown := set(names) - set(task.label_names):
+        raise Conflict(f"there is no label {excerpt(min(unknown))}; it may have been changed in another tab")
 
 
 def _check_new_name(name: str, others: Sequence[str], kind: str) -> None:

@@ -1,11 +1,12 @@
 """What the user takes away: the input as a tagged table, and the tagger."""
 
 import logging
+import shlex
 import tempfile
 import threading
 import uuid
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from fstag.views.outputs import Output
 from fstag.views.tagged import Heading, Tagged, tag_rows
 from fstag.web.answers import Conflict
 from fstag.web.labelling.priority import Priority
-from fstag.web.labelling.shapes import TableFormat, TableState
+from fstag.web.labelling.shapes import SavedState, TableFormat, TableState
 from fstag.web.labelling.task import Task
 from fstag.web.labelling.texts import Input
 
@@ -25,51 +26,62 @@ _STEP_CHARACTERS = 2_000  # tagged at a time, between which urgent work goes fir
 
 
 class _Stopped(Exception):
-    """The server is stopping."""
+    """The server is stopping, or another table has been ordered."""
+
+
+@dataclass
+class _Table:
+    state: TableState
+    content: bytes = b""
 
 
 class Tables:
-    """Makes one tagged table at a time, in the background, and keeps the last until the server stops."""
+    """Makes the tagged table in the background, and keeps it in memory, where a killed server leaves nothing."""
 
     def __init__(self, source: Input, priority: Priority) -> None:
         self._source, self._priority = source, priority
-        self._folder = tempfile.TemporaryDirectory(prefix="fstag-")
-        self._starting = threading.Lock()
-        self._thread: threading.Thread | None = None
-        self._path: Path | None = None
-        self.state: TableState | None = None
+        self._threads: list[threading.Thread] = []
+        self._latest: _Table | None = None
+
+    @property
+    def state(self) -> TableState | None:
+        return self._latest.state if self._latest else None
 
     def start(self, task: Task, format: TableFormat) -> None:
+        """A table that is still being made is given up."""
         _tagger_of(task)
-        path = Path(self._folder.name, f"{self._source.name}-tagged.{format}")
-        output = Output.to(path, "table")
-        output.check_room(self._source.table)
-        with self._starting:
-            if self.state and not (self.state.ready or self.state.error):
-                raise Conflict("a table is being made already")
-            self.state = TableState(id=uuid.uuid4().hex, tagged=0, rows=len(self._source.rows), ready=False, error=None)
-            self._path = path
-            self._thread = threading.Thread(target=self._write, args=(self.state, output, task), daemon=True)
-            self._thread.start()
+        name = f"{self._source.name}-tagged.{format}"
+        Output.to(Path(name), "table").check_room(self._source.table)
+        state = TableState(id=uuid.uuid4().hex, version=task.version, name=name, rows=len(self._source.rows))
+        self._latest = _Table(state)
+        thread = threading.Thread(target=self._make, args=(self._latest, task), daemon=True)
+        thread.start()
+        self._threads.append(thread)
 
-    def finished(self) -> Path:
-        with self._starting:
-            if not (self._path and self.state and self.state.ready):
-                raise Conflict("no table is ready")
-            return self._path
+    def finished(self, task: Task, order: str | None) -> bytes:
+        """Only the tab that waited for this `order` gets a table that lacks the latest changes, and it says so."""
+        table = self._latest
+        if table is None or not table.state.ready:
+            raise Conflict("no table is ready")
+        if table.state.version != task.version and order != table.state.id:
+            raise Conflict("the table lacks your latest changes; make a new one")
+        return table.content
 
     def close(self) -> None:
-        if self._thread:
-            self._thread.join()
-        self._folder.cleanup()
+        for thread in self._threads:
+            thread.join()
 
-    def _write(self, state: TableState, output: Output, task: Task) -> None:
-        heading = Heading(self._source.table, task.schema, with_intents=bool(task.schema.intents))
+    def _make(self, table: _Table, task: Task) -> None:
+        state, heading = table.state, Heading(self._source.table, task.schema, with_intents=bool(task.schema.intents))
         try:
-            output.write(heading, self._tagged(state, task))
+            tagged = list(self._tagged(state, task))
+            with tempfile.TemporaryDirectory() as folder:
+                path = Path(folder, state.name)
+                Output.to(path, "table").write(heading, tagged)
+                table.content = path.read_bytes()
             state.ready = True
         except _Stopped:
-            state.error = "the server stopped"
+            state.error = "it was stopped"
         except (InputError, OSError) as error:
             state.error = str(error)
         except Exception:
@@ -77,14 +89,13 @@ class Tables:
             state.error = "an internal error; the server's log has its cause"
 
     def _tagged(self, state: TableState, task: Task) -> Iterator[Tagged]:
-        """The tagger gives a labelled text its own spans. Its intent is put in here."""
+        """The tagger gives a labelled text its own spans. Its intent, or that it has none, is put in here."""
         for rows in _steps(self._source.rows):
-            if not self._priority.wait_for_turn():
+            if not self._priority.wait_for_turn() or state is not self.state:
                 raise _Stopped
             for tagged in tag_rows(_tagger_of(task), rows, with_intents=bool(task.schema.intents)):
                 example = task.examples.get(tagged.row.text)
-                known = example is not None and example.intent
-                yield replace(tagged, intent={"name": known, "confidence": 1.0}) if known else tagged
+                yield replace(tagged, intent={"name": example.intent or None, "confidence": 1.0}) if example else tagged
             state.tagged += len(rows)
 
 
@@ -95,8 +106,9 @@ class SavedTagger:
         self._wanted = examples.with_name(f"{examples.stem}-tagger")
         self._folder: Path | None = None
         self._saving = threading.Lock()
+        self.state: SavedState | None = None
 
-    def save(self, task: Task) -> Path:
+    def save(self, task: Task) -> None:
         tagger = _tagger_of(task)
         with self._saving:
             others = (self._wanted.with_name(f"{self._wanted.name}-{number}") for number in count(2))
@@ -105,7 +117,8 @@ class SavedTagger:
                 folder = next(others)
             tagger.save_pretrained(folder)
             self._folder = folder
-            return folder
+            command = shlex.join(["fstag", "tag", "--model", str(folder)])
+            self.state = SavedState(version=task.version, folder=str(folder), command=command)
 
 
 def _tagger_of(task: Task) -> Tagger:

@@ -1,19 +1,34 @@
 """The labelling page: its parts, and what it shows of them."""
 
 import os
+import threading
 from collections import Counter
 
+from fstag.core.examples import Example
+from fstag.core.words import split_words
 from fstag.inference.tagger import Tagger
-from fstag.web.labelling.cards import Cards
+from fstag.web.api import script_warning
+from fstag.web.labelling.choice import Choice
 from fstag.web.labelling.doubts import Doubts
 from fstag.web.labelling.exports import SavedTagger, Tables
-from fstag.web.labelling.priority import Priority
-from fstag.web.labelling.session import Session
-from fstag.web.labelling.shapes import Examples, LabelState, Listed, Marks, State, TrialState, UndoState
+from fstag.web.labelling.priority import Background, Priority
+from fstag.web.labelling.proposals import Proposal, Proposals
+from fstag.web.labelling.session import Moment, Session, Step
+from fstag.web.labelling.shapes import (
+    Card,
+    Examples,
+    LabelForm,
+    LabelState,
+    Listed,
+    Marks,
+    State,
+    StepState,
+    TrialState,
+)
 from fstag.web.labelling.store import Store
 from fstag.web.labelling.task import Given, Task
 from fstag.web.labelling.texts import Input
-from fstag.web.labelling.work import digest
+from fstag.web.labelling.work import digest, text_key
 
 SHOWN_TRIALS = 20
 
@@ -24,48 +39,88 @@ class Page:
     def __init__(self, given: Given, store: Store, source: Input) -> None:
         # A tab that was left open on other work must not write here just because the port is the same.
         self.project = digest(os.path.realpath(store.path))
-        self.priority = Priority()
+        self.priority, self._background = Priority(), Background()
         self.session = Session(given, store)
-        self.cards = Cards(given.tagger, source, self.priority)
         self.doubts = Doubts(self.priority)
         self.tables = Tables(source, self.priority)
         self.saved_tagger = SavedTagger(store.path)
-        self.cards.next(self.session.task())
+        self._source = source
+        self._choice = Choice(given.tagger, source, self.priority)
+        self._proposals = Proposals(self._background)
+        self._looking_ahead = threading.Lock()
+        self.next_card()
 
     def tagger(self) -> Tagger:
         return self.session.latest.tagger or self.session.latest.given.tagger
 
     def start(self) -> None:
-        self.cards.start()
+        trouble = "Not all texts could be read, so the choice is poorer"
+        self._encoding = self._background.start(self._choice.encode_pool, trouble)
 
     def stop(self) -> None:
         self.priority.stop()
-        self.cards.join()
+        self._encoding.join()
         self.tables.close()
 
+    def next_card(self) -> Card | None:
+        """A text with marks that were left unsaved comes before any new one."""
+        now = self.session.now()
+        text = self._unfinished_text(now) or self._choice.next(now.task, now.work.notes.skipped)
+        return None if text is None else self.card(text)
+
+    def card(self, text: str) -> Card:
+        work, task, *_ = self.session.now()
+        stored, draft = task.examples.get(text), work.draft_of(text)
+        shown, intent_is_coming = Proposal(stored) if stored else self._proposals.of(task, text)
+        drafted = draft.over(shown) if draft else shown
+        return Card(
+            text=text,
+            words=split_words(text, [edge for span in (*shown.spans, *drafted.spans) for edge in span[:2]]),
+            stored=Marks.of(shown) if stored else None,
+            proposed=None if stored else Marks.of(shown),
+            marks=Marks.of(drafted),
+            intent_is_coming=intent_is_coming and (draft is None or draft.intent is None),
+            is_skipped=text_key(text) in work.notes.skipped,
+            can_delete=text in task.own,
+            warning=script_warning(task.given.tagger, [text]),
+        )
+
+    def look_ahead(self, example: Example) -> None:
+        """Choose and tag the text that would follow if this example were accepted, so that both are ready if it is."""
+        with self._looking_ahead:
+            work, task, *_ = self.session.now()
+            taught = task.after(work.with_example(example))
+            if (text := self._choice.next(taught, work.notes.skipped)) is not None:
+                self._proposals.of(taught, text)
+
     def state(self) -> State:
-        task, step = self.session.task(), self.session.last_step()
-        trials = [trial for trial in task.work.notes.trials if trial.text_key in task.labelled_keys]
+        work, task, undo, redo = self.session.now()
+        trials = [trial for trial in work.notes.trials if trial.text_key in task.labelled_keys]
         intents = Counter(example.intent for example in task.schema.examples)
         return State(
             project=self.project,
             version=task.version,
+            revision=digest(task.version + work.notes.model_dump_json()),
             output=self.session.store.path.name,
             examples=len(task.own),
             given_examples=len(task.examples) - len(task.own),
+            confirmed=len(work.notes.confirmed),
             labels=_label_states(task),
-            reads_descriptions=task.given.tagger.model.config.name_reading is not None,
+            reads_descriptions=task.given.reads_descriptions,
             intents=[(name, intents[name]) for name in task.schema.intents],
+            intents_are_coming=self._proposals.intents_are_coming(task),
             trials=[TrialState(**trial.model_dump()) for trial in trials[-SHOWN_TRIALS:]],
-            pool=self.cards.pool_state(task),
-            undo=UndoState(id=step.id, summary=step.edit.summary) if step else None,
+            pool=self._choice.state(task, work.notes.skipped),
+            undo=_step_state(undo),
+            redo=_step_state(redo),
             table=self.tables.state,
-            problems=self.cards.problems,
+            saved_tagger=self.saved_tagger.state,
+            problems=self._background.problems,
         )
 
     def examples(self, words: str, count: int) -> Examples:
         """The newest first, of those that have the words in their text, a label or their intent."""
-        task, wanted = self.session.task(), words.strip().casefold()
+        task, wanted = self.session.now().task, words.strip().casefold()
         matching = [
             example
             for example in reversed(task.examples.values())
@@ -77,15 +132,27 @@ class Page:
         ]
         return Examples(matching=len(matching), examples=listed)
 
+    def _unfinished_text(self, now: Moment) -> str | None:
+        """The one whose draft was changed last. A draft holds only hashes of its text, which is looked for by them."""
+        notes = now.work.notes
+        drafts = {key: draft for key, draft in notes.drafts.items() if draft.text_key not in notes.skipped}
+        if not drafts:
+            return None
+        places = self._source.places_of(draft.text_key for draft in drafts.values())
+        texts = (*now.task.examples, *self.session.recent_texts(), *(self._source.offered[place] for place in places))
+        by_key = {digest(text): text for text in texts}
+        return next((by_key[key] for key in reversed(drafts) if key in by_key), None)
+
+
+def _step_state(step: Step | None) -> StepState | None:
+    return StepState(id=step.id, summary=step.edit.summary) if step else None
+
 
 def _label_states(task: Task) -> list[LabelState]:
     predicted = task.tagger.labels if task.tagger else []
     return [
         LabelState(
-            name=label.name,
-            description=label.description,
-            count=task.span_counts[label.name],
-            predicted=label.name in predicted,
+            **LabelForm.of(label).model_dump(), count=task.span_counts[label.name], predicted=label.name in predicted
         )
         for label in task.labels
     ]

@@ -1,12 +1,14 @@
 """Keeping slow work out of the way of what the user is waiting for."""
 
+import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 # Accepting a text and getting the next are two requests. Slow work must not start in the gap between them.
 _QUIET_SECONDS = 0.1
+_log = logging.getLogger(__name__)
 
 
 class Priority:
@@ -37,3 +39,26 @@ class Priority:
         with self._changed:
             self._stopped = True
             self._changed.notify_all()
+
+
+class Background:
+    """Work without which labelling can go on.
+
+    Attributes:
+        problems: What went wrong in it, for the page to show.
+    """
+
+    def __init__(self) -> None:
+        self.problems: list[str] = []
+
+    def start(self, work: Callable[[], None], consequence: str) -> threading.Thread:
+        def run() -> None:
+            try:
+                work()
+            except Exception as error:
+                _log.exception(consequence)
+                self.problems.append(f"{consequence}: {error}")
+
+        thread = threading.Thread(target=run, daemon=True)
+        thread.start()
+        return thread

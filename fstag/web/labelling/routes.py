@@ -1,7 +1,6 @@
 """The application that serves the page. Its routes under /page are the page's own, and may change with it."""
 
 import mimetypes
-import shlex
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -11,6 +10,7 @@ from fastapi import APIRouter, Depends, FastAPI, Header, Request, Response
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
+from fstag.core.examples import Example
 from fstag.web import api
 from fstag.web.answers import Conflict, failure
 from fstag.web.labelling import edits, shapes
@@ -18,9 +18,11 @@ from fstag.web.labelling.page import Page
 from fstag.web.labelling.shapes import Card, State
 from fstag.web.labelling.task import Task
 from fstag.web.labelling.texts import check_page_text
+from fstag.web.labelling.work import Work
 from fstag.web.server import new_app
 
 STATIC = Path(__file__).parents[1] / "static"
+RequestId = Annotated[str | None, Header(alias="fstag-request")]
 
 
 def labelling_app(page: Page) -> FastAPI:
@@ -68,12 +70,17 @@ def _reading(page: Page) -> APIRouter:
     @router.post("/next")
     def next_card() -> Card | None:
         with page.priority.urgent():
-            return page.cards.next(page.session.task())
+            return page.next_card()
 
     @router.post("/open")
     def open_card(asked: shapes.OneText) -> Card:
         with page.priority.urgent():
-            return page.cards.of(page.session.task(), asked.text)
+            return page.card(asked.text)
+
+    @router.post("/look-ahead")
+    def look_ahead(asked: shapes.Marked) -> None:
+        with page.priority.urgent():
+            page.look_ahead(asked.marks.on(asked.text))
 
     @router.post("/examples")
     def examples(search: shapes.Search) -> shapes.Examples:
@@ -81,60 +88,82 @@ def _reading(page: Page) -> APIRouter:
 
     @router.post("/doubts")
     def doubts() -> list[shapes.Listed] | None:
-        task = page.session.task()
-        return page.doubts.of(task, lambda: page.session.latest is task)
+        work, task, *_ = page.session.now()
+        return page.doubts.of(task, work.notes.confirmed, lambda: page.session.latest.version == task.version)
 
     return router
 
 
 def _changing(page: Page) -> APIRouter:
-    """Each answers once the change is on disk."""
+    """Each answers once the change is on disk, and waits for no model."""
     router = APIRouter()
 
-    def change(edit_of: Callable[[Task], edits.Edit]) -> State:
+    def change(request_id: str | None, edit_of: Callable[[Work, Task], edits.Edit]) -> State:
         with page.priority.urgent():
-            page.session.change(edit_of)
+            page.session.change(request_id, edit_of)
             return page.state()
 
+    @router.post("/mark")
+    def mark(asked: shapes.Marking, request_id: RequestId = None) -> State:
+        stored = _stored(asked.text, asked.stored)
+        checked = shapes.Marks(spans=asked.spans or [], intent=asked.intent).on(asked.text)
+        spans = None if asked.spans is None else checked.spans
+        intent = None if asked.intent is None else checked.intent
+        return change(request_id, lambda work, task: edits.mark(work, task, asked.text, stored, spans, intent))
+
+    @router.post("/discard")
+    def discard(asked: shapes.OneText, request_id: RequestId = None) -> State:
+        return change(request_id, lambda work, _: edits.discard(work, asked.text))
+
     @router.post("/accept")
-    def accept(asked: shapes.Acceptance) -> State:
-        if asked.stored is None:
-            check_page_text(asked.text)
-        stored, proposed = (marks.on(asked.text) if marks else None for marks in (asked.stored, asked.proposed))
-        return change(lambda task: edits.accept(task, asked.marks.on(asked.text), stored, proposed))
+    def accept(asked: shapes.Acceptance, request_id: RequestId = None) -> State:
+        example, stored = asked.marks.on(asked.text), _stored(asked.text, asked.stored)
+        proposed = asked.proposed.on(asked.text) if asked.proposed else None
+        return change(request_id, lambda work, task: edits.accept(work, task, example, stored, proposed))
 
     @router.post("/delete")
-    def delete(asked: shapes.Deletion) -> State:
-        return change(lambda task: edits.delete(task, asked.stored.on(asked.text)))
+    def delete(asked: shapes.Deletion, request_id: RequestId = None) -> State:
+        return change(request_id, lambda work, task: edits.delete(work, task, asked.stored.on(asked.text)))
 
     @router.post("/skip")
-    def skip(asked: shapes.OneText) -> State:
-        return change(lambda task: edits.skip(task, asked.text))
+    def skip(asked: shapes.OneText, request_id: RequestId = None) -> State:
+        return change(request_id, lambda work, _: edits.skip(work, asked.text))
 
     @router.post("/bring-back")
-    def bring_back() -> State:
-        return change(edits.bring_back_skipped)
+    def bring_back(request_id: RequestId = None) -> State:
+        return change(request_id, lambda work, _: edits.bring_back_skipped(work))
 
     @router.post("/add-labels")
-    def add_labels(asked: shapes.NewLabels) -> State:
-        return change(lambda task: edits.add_labels(task, asked.names))
+    def add_labels(asked: shapes.NewLabels, request_id: RequestId = None) -> State:
+        return change(request_id, lambda work, task: edits.add_labels(work, task, asked.names))
 
-    @router.post("/change-label")
-    def change_label(asked: shapes.LabelChange) -> State:
-        return change(lambda task: edits.change_label(task, asked.name, asked.new_name, asked.description))
+    @router.post("/save-label")
+    def save_label(asked: shapes.LabelChange, request_id: RequestId = None) -> State:
+        return change(request_id, lambda work, task: edits.save_label(work, task, asked.seen, asked.label))
 
     @router.post("/remove-label")
-    def remove_label(asked: shapes.OneLabel) -> State:
-        return change(lambda task: edits.remove_label(task, asked.name))
+    def remove_label(asked: shapes.OneLabel, request_id: RequestId = None) -> State:
+        return change(request_id, lambda work, task: edits.remove_label(work, task, asked.name))
 
     @router.post("/undo")
-    def undo(asked: shapes.Undoing) -> shapes.Undone:
-        with page.priority.urgent():
-            edit = page.session.undo(asked.id)
-            card = page.cards.of(page.session.task(), edit.reopen, edit.draft) if edit.reopen else None
-            return shapes.Undone(state=page.state(), card=card)
+    def undo(asked: shapes.OneStep, request_id: RequestId = None) -> shapes.Stepped:
+        edit = page.session.undo(request_id, asked.id)
+        return shapes.Stepped(state=page.state(), text=edit.text)
+
+    @router.post("/redo")
+    def redo(asked: shapes.OneStep, request_id: RequestId = None) -> shapes.Stepped:
+        edit = page.session.redo(request_id, asked.id)
+        return shapes.Stepped(state=page.state(), text=edit.text, finishes=edit.finishes)
 
     return router
+
+
+def _stored(text: str, marks: shapes.Marks | None) -> Example | None:
+    """What the page takes to be stored for this text. If nothing is, the text must be fit to become an example."""
+    if marks is None:
+        check_page_text(text)
+        return None
+    return marks.on(text)
 
 
 def _exporting(page: Page) -> APIRouter:
@@ -143,17 +172,16 @@ def _exporting(page: Page) -> APIRouter:
 
     @router.post("/table")
     def make_table(asked: shapes.TableOrder) -> State:
-        page.tables.start(page.session.task(), asked.format)
+        page.tables.start(page.session.now().task, asked.format)
         return page.state()
 
     @router.get("/table")
-    def table() -> Response:
-        path = page.tables.finished()
-        return FileResponse(path, filename=path.name)
+    def table(order: str | None = None) -> Response:
+        return Response(page.tables.finished(page.session.now().task, order), media_type="application/octet-stream")
 
     @router.post("/save-tagger")
-    def save_tagger() -> shapes.Saved:
-        folder = str(page.saved_tagger.save(page.session.task()))
-        return shapes.Saved(folder=folder, command=shlex.join(["fstag", "tag", "--model", folder]))
+    def save_tagger() -> State:
+        page.saved_tagger.save(page.session.now().task)
+        return page.state()
 
     return router

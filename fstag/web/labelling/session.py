@@ -1,9 +1,12 @@
-"""Making changes one at a time, on disk before anything else, and taking them back."""
+"""Making changes one at a time, on disk before anything else, and the one history of them all."""
 
 import uuid
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
+
+from cachetools import LRUCache
 
 from fstag.io.reading import load_schema
 from fstag.web.answers import Conflict
@@ -12,7 +15,8 @@ from fstag.web.labelling.store import Store
 from fstag.web.labelling.task import Given, Task
 from fstag.web.labelling.work import Work
 
-UNDO_STEPS = 200
+UNDO_STEPS = 1000
+_REMEMBERED_REQUESTS = 1000
 
 
 @dataclass(frozen=True)
@@ -22,52 +26,99 @@ class Step:
     edit: Edit
 
 
+class Moment(NamedTuple):
+    """The work, its task, and the steps that Undo and Redo would take."""
+
+    work: Work
+    task: Task
+    undo: Step | None
+    redo: Step | None
+
+
 class Session:
-    """Threads may share it. All tabs share its history, which ends where another program changed the files."""
+    """Threads may share it. All tabs share its history, which ends where another program changed the files.
+
+    A tab that got no answer sends its request again under the same id, and the change is then not made twice.
+    """
 
     def __init__(self, given: Given, store: Store) -> None:
         self.store = store
-        self.latest = Task(given, store.read())
-        self._history = deque[Step](maxlen=UNDO_STEPS)
+        self._work = store.read()
+        self.latest = Task(given, self._work.lesson)
+        self._done, self._undone = deque[Step](maxlen=UNDO_STEPS), list[Step]()
+        self._answered = LRUCache[str, Edit](_REMEMBERED_REQUESTS)
 
-    def task(self) -> Task:
-        """As the files have it now. `latest` is as they had it when they were last read."""
+    def now(self) -> Moment:
+        """As the files have it now. `latest` is the task as they had it when they were last read."""
         with self.store.locked() as work:
-            return self._task_of(work)
+            self._follow(work)
+            undo, redo = (steps[-1] if steps else None for steps in (self._done, self._undone))
+            return Moment(work, self.latest, undo, redo)
 
-    def last_step(self) -> Step | None:
+    def recent_texts(self) -> list[str]:
         with self.store.locked():
-            return self._history[-1] if self._history else None
+            return [step.edit.text for step in self._done if step.edit.text]
 
-    def change(self, edit_of: Callable[[Task], Edit]) -> None:
-        with self.store.locked() as work:
-            task = self._task_of(work)
-            edit = edit_of(task)
-            if edit.work != work:
-                changed = Task(task.given, edit.work)
+    def change(self, request_id: str | None, edit_of: Callable[[Work, Task], Edit]) -> Edit:
+        def make() -> Edit:
+            before = self._work
+            edit = edit_of(before, self.latest)
+            if edit.work != before:
                 # Written down, a label keeps its key, and stays when its last example goes.
-                self._commit(edit.work.noting(labels=changed.label_names))
-                self._history.append(Step(uuid.uuid4().hex, work, edit))
+                edit = edit._replace(work=edit.work.noting(labels=self.latest.after(edit.work).label_names))
+                self._commit(edit.work)
+                self._done.append(Step(uuid.uuid4().hex, before, edit))
+                self._undone.clear()
+            return edit
 
-    def undo(self, step_id: str) -> Edit:
-        """The id makes sure that what is undone is what the user was shown."""
+        return self._once(request_id, make)
+
+    def undo(self, request_id: str | None, step_id: str) -> Edit:
+        """The step's id makes sure that what is undone is what the user was shown."""
+
+        def take_back() -> Edit:
+            step = _last(self._done, step_id, "undone")
+            self._commit(step.before)
+            self._undone.append(self._done.pop())
+            return step.edit
+
+        return self._once(request_id, take_back)
+
+    def redo(self, request_id: str | None, step_id: str) -> Edit:
+        def make_again() -> Edit:
+            step = _last(self._undone, step_id, "redone")
+            self._commit(step.edit.work)
+            self._done.append(self._undone.pop())
+            return step.edit
+
+        return self._once(request_id, make_again)
+
+    def _once(self, request_id: str | None, make: Callable[[], Edit]) -> Edit:
         with self.store.locked() as work:
-            self._task_of(work)
-            if not self._history or self._history[-1].id != step_id:
-                raise Conflict("something else has changed since, in another tab or program; nothing was undone")
-            self._commit(self._history[-1].before)
-            return self._history.pop().edit
+            self._follow(work)
+            if request_id is None:
+                return make()
+            if request_id not in self._answered:
+                self._answered[request_id] = make()
+            return self._answered[request_id]
 
     def _commit(self, work: Work) -> None:
         """Nothing is written that the same command, or --support, would then refuse."""
-        task = Task(self.latest.given, work)
-        load_schema(list(task.own.values()))
-        task.schema.check_size(task.given.tagger.model.config.pairwise)
+        task = self.latest.after(work)
+        if task is not self.latest:
+            load_schema(list(task.own.values()))
+            task.check()
         self.store.write(work)
-        self.latest = task
+        self._work, self.latest = work, task
 
-    def _task_of(self, work: Work) -> Task:
-        if work is not self.latest.work:
-            self.latest = Task(self.latest.given, work)
-            self._history.clear()
-        return self.latest
+    def _follow(self, work: Work) -> None:
+        if work is not self._work:
+            self._work, self.latest = work, self.latest.after(work)
+            self._done.clear()
+            self._undone.clear()
+
+
+def _last(steps: deque[Step] | list[Step], step_id: str, verb: str) -> Step:
+    if not steps or steps[-1].id != step_id:
+        raise Conflict(f"something else has changed since, in another tab or program; nothing was {verb}")
+    return steps[-1]

@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import BaseModel
 
 from fstag.core.examples import Example, Span, check_label_name, make_example
+from fstag.core.labels import Label
 from fstag.core.words import Offsets
 
 TableFormat = Literal["xlsx", "csv"]
@@ -32,13 +33,19 @@ class Marks(BaseModel):
 
 
 class Card(BaseModel):
-    """A text to work on. It has `stored` marks if it is an example, and otherwise the `proposed` ones."""
+    """A text to work on. It has `stored` marks if it is an example, and otherwise the `proposed` ones.
+
+    Args:
+        marks: Those, with what the user has changed since.
+    """
 
     text: str
     words: list[Offsets]
     stored: Marks | None = None
     proposed: Marks | None = None
-    draft: Marks | None = None
+    marks: Marks
+    intent_is_coming: bool = False
+    is_skipped: bool = False
     can_delete: bool = False
     warning: str | None = None
 
@@ -57,9 +64,18 @@ class Examples(BaseModel):
     examples: list[Listed]
 
 
-class LabelState(BaseModel):
+class LabelForm(BaseModel):
+    """What a label's dialog holds."""
+
     name: str
-    description: str | None
+    description: str | None = None
+
+    @staticmethod
+    def of(label: Label) -> "LabelForm":
+        return LabelForm(**{name: getattr(label, name) for name in LabelForm.model_fields})
+
+
+class LabelState(LabelForm):
     count: int
     predicted: bool
 
@@ -78,34 +94,49 @@ class PoolState(BaseModel):
     sampled: int
 
 
-class UndoState(BaseModel):
+class StepState(BaseModel):
     id: str
     summary: str
 
 
 class TableState(BaseModel):
+    """`version` is that of the tagger which makes it."""
+
     id: str
-    tagged: int
+    version: str
+    name: str
     rows: int
-    ready: bool
-    error: str | None
+    tagged: int = 0
+    ready: bool = False
+    error: str | None = None
+
+
+class SavedState(BaseModel):
+    version: str
+    folder: str
+    command: str
 
 
 class State(BaseModel):
-    """All that stands around the text."""
+    """All that stands around the text. `version` changes with what the tagger knows, and `revision` with any work."""
 
     project: str
     version: str
+    revision: str
     output: str
     examples: int
     given_examples: int
+    confirmed: int
     labels: list[LabelState]
     reads_descriptions: bool
     intents: list[tuple[str, int]]
+    intents_are_coming: bool
     trials: list[TrialState]
     pool: PoolState
-    undo: UndoState | None
+    undo: StepState | None
+    redo: StepState | None
     table: TableState | None
+    saved_tagger: SavedState | None
     problems: list[str]
 
 
@@ -113,9 +144,21 @@ class OneText(BaseModel):
     text: str
 
 
-class Acceptance(BaseModel):
+class Marking(BaseModel):
+    """A part that is left out stays as it was. The intent "" is none."""
+
+    text: str
+    stored: Marks | None = None
+    spans: list[Mark] | None = None
+    intent: str | None = None
+
+
+class Marked(BaseModel):
     text: str
     marks: Marks
+
+
+class Acceptance(Marked):
     stored: Marks | None = None
     proposed: Marks | None = None
 
@@ -134,12 +177,11 @@ class OneLabel(BaseModel):
 
 
 class LabelChange(BaseModel):
-    name: str
-    new_name: str
-    description: str | None = None
+    seen: LabelForm | None = None
+    label: LabelForm
 
 
-class Undoing(BaseModel):
+class OneStep(BaseModel):
     id: str
 
 
@@ -148,14 +190,12 @@ class Search(BaseModel):
     count: int = 10
 
 
-class Undone(BaseModel):
+class Stepped(BaseModel):
+    """After an undo or a redo: the text that the step was about, and whether to go on from it to another."""
+
     state: State
-    card: Card | None
-
-
-class Saved(BaseModel):
-    folder: str
-    command: str
+    text: str | None
+    finishes: bool = False
 
 
 class TableOrder(BaseModel):

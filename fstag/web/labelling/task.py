@@ -25,6 +25,14 @@ class Given:
     support: Schema = field(default_factory=Schema)
     labels: tuple[Label, ...] = ()
 
+    @property
+    def needs_examples(self) -> bool:
+        return self.tagger.model.config.needs_examples
+
+    @property
+    def reads_descriptions(self) -> bool:
+        return self.tagger.model.config.name_reading is not None
+
     @cached_property
     def label_names(self) -> list[str]:
         return list(dict.fromkeys(label.name for label in (*self.labels, *self.support.labels)))
@@ -32,13 +40,23 @@ class Given:
 
 @dataclass(frozen=True, eq=False)
 class Task:
+    """Drafts and skips are no part of it, so it and its fitted tagger outlast them."""
+
     given: Given
-    work: Work
+    lesson: Work
+
+    def after(self, work: Work) -> "Task":
+        return self if work.lesson == self.lesson else Task(self.given, work.lesson)
+
+    def check(self) -> None:
+        """Refuse what the model would."""
+        self.schema.check_size()
+        _ = self.tagger
 
     @cached_property
     def own(self) -> dict[str, Example]:
         """The file's examples by text, oldest first."""
-        return {row.example.text: row.example for row in self.work.rows}
+        return {row.example.text: row.example for row in self.lesson.rows}
 
     @cached_property
     def examples(self) -> dict[str, Example]:
@@ -51,7 +69,7 @@ class Task:
 
     @cached_property
     def schema(self) -> Schema:
-        given, notes = self.given, self.work.notes
+        given, notes = self.given, self.lesson.notes
         brought = [relabelled(example, notes.renamed) for example in given.support.examples]
         examples = [*(example for example in brought if example.text not in self.own), *self.own.values()]
         labels = [
@@ -69,7 +87,7 @@ class Task:
     def labels(self) -> list[Label]:
         """Those that a span can get, in the page's order."""
         tagged = {label.name: label for label in self.schema.tagged_labels}
-        order = dict.fromkeys([*self.work.notes.labels, *map(self.name_of_given, self.given.label_names), *tagged])
+        order = dict.fromkeys([*self.lesson.notes.labels, *map(self.name_of_given, self.given.label_names), *tagged])
         return [tagged[name] for name in order if name in tagged]
 
     @property
@@ -88,16 +106,17 @@ class Task:
 
     @cached_property
     def version(self) -> str:
-        """Differs whenever the work does, also from one process to the next."""
-        return digest(repr(([row.line for row in self.work.rows], self.work.notes)))
+        """Differs whenever the page has changed what the tagger knows."""
+        labels = [label.without_rules() for label in self.schema.labels]
+        return digest(repr(([(each.text, each.spans, each.intent) for each in self.schema.examples], labels)))
 
     def name_of_given(self, name: str) -> str | None:
-        return self.work.notes.renamed.get(name, name)
+        return self.lesson.notes.renamed.get(name, name)
 
     def options_for(self, examples: Iterable[Example]) -> TaskOptions | None:
         """This task with these examples. A model that needs examples leaves out the labels that have none."""
         shown, labels = tuple(examples), self.schema.labels
-        if self.given.tagger.model.config.needs_examples:
+        if self.given.needs_examples:
             names = labels_of(shown)
             labels = tuple(label for label in labels if label.name in names or _lends_rules(label, names))
         schema = Schema(shown, labels, self.schema.intents)

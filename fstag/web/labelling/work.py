@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict
 
-from fstag.core.examples import DEFAULT_DOMAIN, Example, copy_key
+from fstag.core.examples import DEFAULT_DOMAIN, Example, Span, copy_key
 from fstag.core.rows import TAG_KEYS, TOKEN_KEYS, first_key, to_example
 from fstag.core.safe import visible
 from fstag.io.formats import json_rows
@@ -37,6 +37,20 @@ class Trial(BaseModel):
         )
 
 
+class Draft(BaseModel):
+    """What the user has changed on a text and not yet accepted. A part that they have not touched is None."""
+
+    model_config = ConfigDict(frozen=True)
+
+    text_key: str
+    spans: tuple[Span, ...] | None = None
+    intent: str | None = None
+
+    def over(self, example: Example) -> Example:
+        spans = example.spans if self.spans is None else self.spans
+        return replace(example, spans=spans, intent=example.intent if self.intent is None else self.intent)
+
+
 class Notes(BaseModel):
     """They hold no text, only keys of texts.
 
@@ -44,6 +58,7 @@ class Notes(BaseModel):
         labels: In the order of their keys on the page, with or without an example.
         renamed: What became of a label that the command gives: another name, or None if it was removed.
         confirmed: Examples that the user has looked at again and left as they were.
+        drafts: By the digest of their text. The one that was changed last comes last.
     """
 
     model_config = ConfigDict(frozen=True)
@@ -54,6 +69,7 @@ class Notes(BaseModel):
     skipped: tuple[str, ...] = ()
     confirmed: tuple[str, ...] = ()
     trials: tuple[Trial, ...] = ()
+    drafts: Mapping[str, Draft] = {}
 
 
 @dataclass(frozen=True)
@@ -96,6 +112,19 @@ class Work:
     rows: tuple[Row, ...] = ()
     notes: Notes = field(default_factory=Notes)
 
+    @property
+    def lesson(self) -> Self:
+        """The part that the tagger learns from."""
+        return self.noting(skipped=(), confirmed=(), trials=(), drafts={})
+
+    def draft_of(self, text: str) -> Draft | None:
+        return self.notes.drafts.get(digest(text))
+
+    def with_draft(self, text: str, draft: Draft | None) -> Self:
+        key = digest(text)
+        others = {other: kept for other, kept in self.notes.drafts.items() if other != key}
+        return self.noting(drafts=others | ({key: draft} if draft else {}))
+
     def with_example(self, example: Example) -> Self:
         if all(row.example.text != example.text for row in self.rows):
             return replace(self, rows=(*self.rows, Row.of(example)))
@@ -106,16 +135,24 @@ class Work:
         return replace(self, rows=tuple(row for row in self.rows if row.example.text != text))
 
     def relabelled(self, renamed: Mapping[str, str | None]) -> Self:
-        return replace(self, rows=tuple(row.showing(relabelled(row.example, renamed)) for row in self.rows))
+        rows = tuple(row.showing(relabelled(row.example, renamed)) for row in self.rows)
+        drafts = {
+            key: draft.model_copy(update={"spans": draft.spans and _relabelled_spans(draft.spans, renamed)})
+            for key, draft in self.notes.drafts.items()
+        }
+        return replace(self, rows=rows).noting(drafts=drafts)
 
     def noting(self, **notes: object) -> Self:
         return replace(self, notes=self.notes.model_copy(update=notes))
 
 
 def relabelled(example: Example, renamed: Mapping[str, str | None]) -> Example:
+    return replace(example, spans=_relabelled_spans(example.spans, renamed))
+
+
+def _relabelled_spans(spans: tuple[Span, ...], renamed: Mapping[str, str | None]) -> tuple[Span, ...]:
     """A span whose label becomes None is dropped."""
-    spans = (span._replace(label=name) for span in example.spans if (name := renamed.get(span.label, span.label)))
-    return replace(example, spans=tuple(spans))
+    return tuple(span._replace(label=name) for span in spans if (name := renamed.get(span.label, span.label)))
 
 
 def text_key(text: str) -> str:

@@ -1,50 +1,40 @@
 // All that the user can do to the text on the desk, whether by a key or by a button.
 
 import * as desk from "./desk.js";
-import { byId, same } from "./dom.js";
-import { Draft } from "./draft.js";
-import { dismiss, report, tell, warn } from "./notices.js";
+import { byId } from "./dom.js";
+import { exchange, follow, inLineWithState } from "./following.js";
+import { dismiss, tell, warn } from "./notices.js";
 import { pick } from "./picker.js";
-import { ask, change, refresh, state } from "./server.js";
+import { ask, change, state } from "./server.js";
 
 /** A command that talks to the server. Whatever goes wrong, the marks stay on the desk. */
 const command =
   (work) =>
   (...given) =>
-    desk.exclusively(async () => {
+    exchange(() => {
       dismiss();
-      await work(...given).catch(report);
+      return work(...given);
     });
 
-const moveOn = () => desk.moveOn(() => ask("next"));
+const moveOn = () => inLineWithState(desk.moveOn);
+const show = (text) => inLineWithState(async () => desk.put(await ask("open", { text })));
+const followOwn = () => follow({ isOwnChange: true });
 
 export const showNext = command(async () => desk.current() ?? moveOn());
 
 export const accept = command(async () => {
-  if (!desk.current() || !desk.canAccept()) return;
-  const { card, marks } = desk.current();
+  const draft = desk.current();
+  if (!draft || draft.isRefused || !desk.canAccept()) return;
+  if (draft.intentIsComing) return tell("The intent is still coming. Wait for it, or set it with I.");
+  const { text, stored, proposed } = draft.card;
   try {
-    await change("accept", { text: card.text, marks, stored: card.stored, proposed: card.proposed });
+    await change("accept", { text, marks: draft.marks, stored, proposed });
   } catch (error) {
-    return error.isConflict ? showOtherVersion(error) : warn(`Not saved: ${error.message}.`);
+    draft.isRefused = error.isConflict;
+    return warn(`Not saved: ${error.message}.`);
   }
   await moveOn();
 });
-
-/** What another tab saved is shown, and what was marked here is one undo away. */
-async function showOtherVersion(conflict) {
-  const mine = desk.current();
-  await refresh();
-  const card = await ask("open", { text: mine.card.text });
-  if (same(card.stored, mine.card.stored)) throw conflict;
-  if (card.stored) {
-    desk.replaceTop(new Draft(card, card.stored, [mine.marks]));
-    warn("This text was labelled in another tab, as shown now. Enter keeps that; Undo brings back your marks.");
-  } else {
-    desk.replaceTop(new Draft({ ...card, words: mine.card.words }, mine.marks));
-    warn("This example was deleted in another tab. Enter adds it again.");
-  }
-}
 
 export const skip = command(async () => {
   const card = desk.current()?.card;
@@ -53,23 +43,33 @@ export const skip = command(async () => {
   await moveOn();
 });
 
-export const cancel = command(async () => desk.current()?.card.stored && moveOn());
+export const cancel = command(async () => {
+  const draft = desk.current();
+  if (!draft?.card.stored) return;
+  await change("discard", { text: draft.card.text });
+  await moveOn();
+  if (draft.isEdited) tell("The example stays as it was. Undo brings back your changes.");
+});
 
 export const deleteExample = command(async (text, stored) => {
   await change("delete", { text, stored });
-  if (desk.current()?.card.text === text || !desk.current()) await moveOn();
+  await (desk.current()?.card.text === text ? moveOn() : followOwn());
   tell("Deleted. Undo brings it back.");
 });
 
-export const undo = command(async () => {
-  if (desk.current()?.history.length) return desk.current().undo();
-  if (!state.undo) return tell("There is nothing to undo.");
-  const { id, summary } = state.undo;
-  const { card } = await change("undo", { id });
-  if (card) desk.put(new Draft(card));
-  else await retag();
-  tell(`Undid ${summary}.`);
-});
+/** `way` is "undo" or "redo". */
+const step = (way, done) =>
+  command(async () => {
+    if (!state[way]) return tell(`There is nothing to ${way}.`);
+    const { id, summary } = state[way];
+    const { text, finishes } = await change(way, { id });
+    if (text && !finishes) await show(text);
+    else await (text && text === desk.current()?.card.text ? moveOn() : followOwn());
+    tell(`${done} ${summary}.`);
+  });
+
+export const undo = step("undo", "Undid");
+export const redo = step("redo", "Redid");
 
 export const bringBack = command(async () => {
   await change("bring-back");
@@ -77,7 +77,7 @@ export const bringBack = command(async () => {
 });
 
 export const open = command(async (text) => {
-  desk.put(new Draft(await ask("open", { text })));
+  await show(text);
   requestAnimationFrame(() => {
     desk.focusText();
     scrollTo({ top: 0 });
@@ -91,20 +91,14 @@ export const start = command(async (names) => {
   desk.focusText();
 });
 
-export const addLabel = command(async (name) => {
+/** The selected words get the new label. */
+const addLabel = command(async (name) => {
   await change("add-labels", { names: [name] });
-  if (desk.current()?.selection) desk.current().label(name);
-  else await retag();
-});
-
-export const labelsChanged = command(retag);
-
-/** After a change to the labels, a text that the user has not touched is tagged again. */
-async function retag() {
   const draft = desk.current();
-  if (!draft) await moveOn();
-  else if (!draft.isEdited) desk.replaceTop(new Draft(await ask("open", { text: draft.card.text })));
-}
+  const changed = draft?.selection && draft.changesBy(() => draft.label(name));
+  if (changed) await desk.send(draft, changed);
+  await followOwn();
+});
 
 export function label(name) {
   desk.edit((draft) => (draft.selection ? draft.label(name) : tell("Select some words first.")));
@@ -126,7 +120,8 @@ export function pickLabel() {
 
 export function pickIntent() {
   if (!desk.current()) return;
-  const none = desk.current().marks.intent ? [{ name: null, shown: "No intent" }] : [];
+  const { marks, intentIsComing } = desk.current();
+  const none = marks.intent || intentIsComing ? [{ name: null, shown: "No intent" }] : [];
   pick({
     title: "What does this text ask for?",
     choices: [...state.intents.map(([name, count]) => ({ name, count })), ...none],
@@ -140,17 +135,13 @@ const BUTTONS = {
   skip,
   cancel,
   undo,
+  redo,
   intent: pickIntent,
   delete: () => deleteExample(desk.current().card.text, desk.current().card.stored),
-  "add-label": pickLabel,
   "done-undo": undo,
+  "done-redo": redo,
   "done-bring-back": bringBack,
   "done-retry": showNext,
 };
 
-for (const [id, run] of Object.entries(BUTTONS)) {
-  byId(id).addEventListener("click", ({ detail }) => {
-    const isSecondClick = detail > 1; // of a double click, which would accept the next text unseen
-    if (!(isSecondClick && run === accept)) run();
-  });
-}
+for (const [id, run] of Object.entries(BUTTONS)) byId(id).addEventListener("click", () => run());

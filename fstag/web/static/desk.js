@@ -1,113 +1,135 @@
-// The desk: which text lies on it, and how it is shown. Texts with unsaved marks wait beneath the top one.
+// The desk: which text lies on it, and how it is shown. Its marks are sent to the server as they are made.
 
-import { byId, counted, element, isolated, say, sentence } from "./dom.js";
+import { byId, counted, debounced, element, isolated, say, sentence } from "./dom.js";
 import { Draft } from "./draft.js";
 import { cut } from "./marked.js";
-import { state, watch } from "./server.js";
+import { warn } from "./notices.js";
+import { ask, change, changesDone, link, state, watch } from "./server.js";
 import { Words } from "./words.js";
 
 const SELECTION_CHARACTERS = 60;
+const RESTING_MILLISECONDS = 250;
 
-let drafts = [];
+let draft = null;
 let isBusy = false;
 let emptyBecause = null; // "done", or the error that came in place of a text
+let announcedMarks;
+const marksListeners = [];
+const answerListeners = [];
 
 export const words = new Words(edit);
-export const current = () => drafts.at(-1);
+export const current = () => draft;
+export const isIdle = () => !isBusy && !link.waiting;
 export const focusText = () => byId("text").focus({ preventScroll: true });
-export const canAccept = () => state.labels.length > 0 || state.intents.length > 0 || Boolean(current()?.marks.intent);
+export const canAccept = () => state.labels.length > 0 || state.intents.length > 0 || Boolean(draft?.marks.intent);
 
-/** Change the top draft, unless the server is being asked about it. */
+/** Calls `listener()` whenever the text on the desk or its marks have changed. */
+export const onMarks = (listener) => marksListeners.push(listener);
+/** Calls `listener(state)` when the server has taken marks that were sent, and `listener()` when it has refused them. */
+export const onAnswer = (listener) => answerListeners.push(listener);
+
+/** Change the draft, unless the server is being asked about it. */
 export function edit(work) {
-  if (isBusy || !current()) return;
-  work(current());
+  if (isBusy || !draft) return;
+  const changed = draft.changesBy(work);
+  if (changed) send(draft, changed);
   draw();
+}
+
+export async function send(marked, changed) {
+  const { text, stored } = marked.card;
+  const latest = await change("mark", { text, stored, ...changed }).catch((error) => {
+    marked.isRefused = true;
+    warn(`Not marked: ${error.message}.`);
+  });
+  for (const listener of answerListeners) listener(latest);
 }
 
 /** One exchange with the server at a time, so that a second Enter never accepts a text that nobody has seen. */
 export async function exclusively(work) {
   if (isBusy) return;
-  setBusy(true);
+  isBusy = true;
+  drawBusy();
   try {
+    await changesDone();
     await work();
   } finally {
-    setBusy(false);
+    isBusy = false;
     draw();
   }
 }
 
-/** Lay a text on top. If it waits beneath with unsaved marks, that is the one to come back. */
-export function put(draft) {
-  const waiting = drafts.filter((other) => other.isEdited);
-  const same = waiting.find((other) => other.card.text === draft.card.text);
-  drafts = [...waiting.filter((other) => other !== same), same ?? draft];
+/** If the same text lies there already, its selection stays. */
+export function put(card) {
+  const extent = draft?.card.text === card.text && draft.selection && draft.extent;
+  draft = new Draft(card);
+  if (extent) draft.select(...draft.wordsOf(extent));
 }
 
-export function replaceTop(draft) {
-  drafts.splice(-1, 1, draft);
-}
-
-/** Take the top text away. If none waits beneath it, `nextCard()` brings one, or null when there is none left. */
-export async function moveOn(nextCard) {
-  const beneath = drafts.slice(0, -1);
+export async function moveOn() {
   try {
-    const card = beneath.length ? null : await nextCard();
-    [drafts, emptyBecause] = [card ? [new Draft(card)] : beneath, "done"];
+    const card = await ask("next");
+    [draft, emptyBecause] = [card && new Draft(card), "done"];
   } catch (error) {
-    [drafts, emptyBecause] = [[], error];
+    clear(error);
   }
 }
 
-/** Unsaved marks outlive a reload of their tab. */
-export function restore() {
-  const kept = JSON.parse(sessionStorage.getItem(state.project) ?? "[]");
-  drafts = kept.map(({ card, marks, history }) => new Draft(card, marks, history));
-  const names = new Set(state.labels.map((label) => label.name));
-  for (const draft of drafts) draft.relabel((name) => names.has(name) && name);
+export function clear(error) {
+  [draft, emptyBecause] = [null, error];
 }
 
-addEventListener("pagehide", () => {
-  if (state) sessionStorage.setItem(state.project, JSON.stringify(drafts.filter((draft) => draft.isEdited)));
+// While the user reads, the server gets ready for the text as it is marked now. If that fails, it does so on Enter.
+const lookAhead = debounced(RESTING_MILLISECONDS, () => {
+  if (!draft || isBusy || !canAccept()) return;
+  ask("look-ahead", { text: draft.card.text, marks: draft.marks }).catch(() => null);
 });
+onMarks(lookAhead);
 
-function setBusy(busy) {
-  isBusy = busy;
-  byId("desk").classList.toggle("busy", busy);
-  byId("desk").ariaBusy = String(busy);
+function drawBusy() {
+  byId("desk").classList.toggle("busy", isBusy);
+  byId("desk").ariaBusy = String(!isIdle());
 }
 
 function draw(anew = false) {
-  const draft = current();
+  drawBusy();
   byId("desk").hidden = !draft;
   byId("done").hidden = Boolean(draft) || !emptyBecause;
   byId("welcome").hidden = canAccept();
-  const undoing = draft?.history.length ? "the last change to this text" : state.undo?.summary;
-  for (const id of ["undo", "done-undo"]) {
-    Object.assign(byId(id), { disabled: !undoing, title: undoing ? `Undo ${undoing}` : "" });
+  for (const [verb, step] of [["Undo", state.undo], ["Redo", state.redo]]) {
+    for (const id of [verb.toLowerCase(), `done-${verb.toLowerCase()}`]) {
+      Object.assign(byId(id), { disabled: !step, title: step ? `${verb} ${step.summary}` : "" });
+    }
   }
-  if (draft) drawDraft(draft, anew);
+  if (draft) drawDraft(anew);
   else if (emptyBecause) drawEmpty();
+  if (announcedMarks === draft?.marks) return;
+  announcedMarks = draft?.marks;
+  for (const listener of marksListeners) listener();
 }
 
-function drawDraft(draft, anew) {
+function drawDraft(anew) {
   const { stored, can_delete: canDelete, warning } = draft.card;
   words.draw(draft, anew);
   byId("desk").classList.toggle("editing", Boolean(stored));
   say("desk-title", stored ? "An earlier example" : canAccept() ? "Correct the marks, then accept" : "One of your texts");
   say("script-warning", warning && sentence(warning));
   say("accept-name", !stored ? "Accept" : draft.isEdited ? "Save" : "It is right");
-  const intent = draft.marks.intent ? ["Intent", isolated(draft.marks.intent)] : [noIntent()];
-  say("intent", ...intent, element("kbd", {}, "I"));
-  byId("hint").replaceChildren(...hint(draft));
+  say("intent", ...intent(), element("kbd", {}, "I"));
+  byId("hint").replaceChildren(...hint());
   byId("accept").disabled = !canAccept();
   byId("skip").hidden = Boolean(stored);
   byId("cancel").hidden = !stored;
   byId("delete").hidden = !canDelete;
 }
 
-const noIntent = () => (state.intents.length ? "No intent" : "Set an intent");
+function intent() {
+  if (draft.intentIsComing) return ["The intent is coming…"];
+  if (draft.marks.intent) return ["Intent", isolated(draft.marks.intent)];
+  return [state.intents.length ? "No intent" : "Set an intent"];
+}
 
-function hint(draft) {
+function hint() {
   if (!draft.selection) return ["Select words with the mouse or the arrow keys, then choose their label."];
   const { start, end } = draft.extent;
   const shown = cut(draft.card.text, { start, end: Math.min(end, start + SELECTION_CHARACTERS) });
@@ -130,13 +152,6 @@ function drawEmpty() {
   byId("done-bring-back").hidden = failed || !skipped;
 }
 
-// A label that is renamed, here or in another tab, keeps its place in the list.
-watch(
-  ({ labels }) => labels.map((label) => label.name),
-  (names, earlier) => {
-    const renamedTo = (name) => names.length === earlier.length && names[earlier.indexOf(name)];
-    for (const draft of drafts) draft.relabel((name) => (names.includes(name) ? name : renamedTo(name)));
-    draw(true);
-  },
-);
-watch(({ undo, intents, pool }) => [undo, intents.length, pool.skipped], () => draw());
+watch(({ labels }) => labels.map((label) => label.name), () => draw(true));
+watch(({ undo, redo, intents, pool }) => [undo, redo, intents.length, pool.skipped], () => draw());
+watch(() => link.waiting > 0, drawBusy);

@@ -1,4 +1,4 @@
-// A text that is being worked on: its marks, their history and the selected words. Nothing here touches the page.
+// A text that is being worked on: its marks and the selected words. Nothing here touches the page.
 
 import { same } from "./dom.js";
 
@@ -6,9 +6,20 @@ export class Draft {
   /** The selection, as numbers of words: where it began, and the end that moves. Null if there is none. */
   anchor = null;
   head = null;
+  /** The server has not taken a change to it, so it must be asked for again. */
+  isRefused = false;
 
-  constructor(card, marks = card.draft ?? card.stored ?? card.proposed, history = []) {
-    Object.assign(this, { card, marks, history });
+  constructor(card) {
+    Object.assign(this, { card, marks: card.marks, intentIsComing: card.intent_is_coming });
+  }
+
+  /** Runs `work(draft)`. Returns what it changed of the marks, as the server takes it, or null if nothing. */
+  changesBy(work) {
+    const { marks, intentIsComing } = this;
+    work(this);
+    if (!same(marks.spans, this.marks.spans)) return { spans: this.marks.spans };
+    const setsIntent = marks.intent !== this.marks.intent || intentIsComing !== this.intentIsComing;
+    return setsIntent ? { intent: this.marks.intent ?? "" } : null;
   }
 
   get isEdited() {
@@ -79,23 +90,8 @@ export class Draft {
   }
 
   setIntent(intent) {
+    this.intentIsComing = false;
     this.#change({ intent });
-  }
-
-  undo() {
-    this.marks = this.history.pop();
-  }
-
-  /** `nameNow` gives a label's new name, or nothing if it is gone. */
-  relabel(nameNow) {
-    const renamed = (marks) =>
-      marks && {
-        ...marks,
-        spans: marks.spans.map((span) => ({ ...span, label: nameNow(span.label) })).filter((span) => span.label),
-      };
-    this.card = { ...this.card, stored: renamed(this.card.stored), proposed: renamed(this.card.proposed) };
-    this.marks = renamed(this.marks);
-    this.history = this.history.map(renamed);
   }
 
   #without(spans) {
@@ -103,10 +99,7 @@ export class Draft {
   }
 
   #change(parts) {
-    const changed = { ...this.marks, ...parts };
-    if (same(changed, this.marks)) return;
-    this.history.push(this.marks);
-    this.marks = changed;
+    this.marks = { ...this.marks, ...parts };
   }
 }
 

@@ -4,7 +4,7 @@ import * as commands from "./commands.js";
 import { byId, debounced, element, isolated, number, refill, same, say } from "./dom.js";
 import { overlap } from "./draft.js";
 import { cut, marked } from "./marked.js";
-import { ask, watch } from "./server.js";
+import { ask, link, watch } from "./server.js";
 
 const FIRST_ROWS = 8;
 const MORE_ROWS = 30;
@@ -68,10 +68,5 @@ byId("more").addEventListener("click", () => {
   showExamples();
 });
 
-watch(
-  ({ version }) => version,
-  () => {
-    showExamples();
-    showDoubts();
-  },
-);
+watch(({ version }) => [version, link.recoveries], showExamples);
+watch(({ version, confirmed }) => [version, confirmed, link.recoveries], showDoubts);

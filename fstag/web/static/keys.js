@@ -36,10 +36,9 @@ function jump(draft, word, extend) {
   else if (word !== draft.head) draft.goTo(word);
 }
 
-/** Escape never throws marks away. */
 function escape() {
   if (current()?.selection) edit((draft) => draft.narrow());
-  else if (!current()?.isEdited) commands.cancel();
+  else commands.cancel();
 }
 
 /** Where a layout has no Latin letters, or needs Shift for digits, a key counts by its place. */
@@ -51,8 +50,11 @@ function nameOf({ key, code }) {
 function actionFor(event) {
   const name = nameOf(event);
   if (event.ctrlKey || event.metaKey || event.altKey) {
-    return name === "z" && !event.altKey && !event.shiftKey ? commands.undo : null;
+    if (event.altKey) return null;
+    if (name === "z") return event.shiftKey ? commands.redo : commands.undo;
+    return name === "y" && event.ctrlKey ? commands.redo : null;
   }
+  if (name === "u" && event.shiftKey) return commands.redo;
   if (name === "enter" && event.target.closest("button, a")) return null;
   if (MOVES.has(name)) return current() && (() => move(MOVES.get(name), event.shiftKey));
   const label = labelOfKey(name);
@@ -77,6 +79,17 @@ document.addEventListener("keydown", (event) => {
   // A key that is held down may move, but must not accept or undo text after text.
   if (!event.repeat || MOVES.has(nameOf(event))) action();
 });
+
+// The first click of a double click brings something else under the pointer, which the second must not act on.
+document.addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2 || !event.target.closest("button:not([data-repeats]), [role=option]")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  { capture: true },
+);
 
 // After a click on a button, Enter still means "accept".
 document.addEventListener("mousedown", (event) => {

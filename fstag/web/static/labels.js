@@ -1,11 +1,13 @@
-// The labels: their buttons under the text, their counts, and naming or changing them.
+// The labels: their buttons under the text, their counts, and naming the first ones.
 
 import * as commands from "./commands.js";
-import { byId, counted, element, isolated, number, refill, say, sentence } from "./dom.js";
+import { byId, element, isolated, number, refill, say } from "./dom.js";
+import { openDialog } from "./label-dialog.js";
 import { colourOf, keyOf } from "./palette.js";
-import { change, state, watch } from "./server.js";
+import { watch } from "./server.js";
 
-let changing;
+// Commas and semicolons, also as Chinese and Arabic write them.
+const BETWEEN_NAMES = /[,;，；、،؛]/;
 
 function chip({ name, description }) {
   const key = keyOf(name);
@@ -29,45 +31,17 @@ function row(label) {
   return element("li", {}, button);
 }
 
-function openDialog(label) {
-  changing = label;
-  byId("label-name").value = label.name;
-  byId("label-description").value = label.description ?? "";
-  byId("label-description-row").hidden = !state.reads_descriptions;
-  say("label-remove", label.count ? `Remove with its ${counted(label.count, "mark")}` : "Remove");
-  say("label-error");
-  byId("label-dialog").showModal();
-  byId("label-name").select();
-}
-
-async function submit(path, body) {
-  try {
-    await change(path, { name: changing.name, ...body });
-  } catch (error) {
-    return say("label-error", sentence(error.message));
-  }
-  byId("label-dialog").close();
-  byId("text").focus({ preventScroll: true });
-  await commands.labelsChanged();
-}
-
-byId("label-form").addEventListener("submit", (event) => {
-  event.preventDefault();
-  const description = state.reads_descriptions ? byId("label-description").value : null;
-  submit("change-label", { new_name: byId("label-name").value, description });
-});
-byId("label-remove").addEventListener("click", () => submit("remove-label"));
-
 byId("welcome-form").addEventListener("submit", (event) => {
   event.preventDefault();
-  const names = byId("welcome-names").value.split(/[,，،、]/).map((name) => name.trim()).filter(Boolean);
+  const names = byId("welcome-names").value.split(BETWEEN_NAMES).map((name) => name.trim()).filter(Boolean);
   if (names.length) commands.start(names);
 });
 
 watch(
   ({ labels }) => labels,
   (labels) => {
-    refill(byId("chips"), labels.map(chip));
+    const other = element("button", { className: "plain", onclick: commands.pickLabel }, "Another", element("kbd", {}, "L"));
+    refill(byId("chips"), [...labels.map(chip), other]);
     refill(byId("labels"), labels.map(row));
     const waiting = labels.some((label) => !label.predicted) && "This model suggests a label once it has an example.";
     say("labels-note", labels.length ? waiting : "None yet.");

@@ -7,12 +7,12 @@ import "./labels.js";
 import "./progress.js";
 import "./trying.js";
 import { showNext } from "./commands.js";
-import { canAccept, focusText, restore } from "./desk.js";
+import { canAccept, focusText } from "./desk.js";
 import { byId } from "./dom.js";
+import { showTrouble } from "./notices.js";
 import { connect } from "./server.js";
 
-await connect();
-restore();
+await connect(showTrouble);
 await showNext();
 byId("columns").hidden = false;
 if (canAccept()) focusText();

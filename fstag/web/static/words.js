@@ -1,9 +1,12 @@
 // The text on the desk, word by word: drawing it, and selecting in it with the pointer.
 
 import { byId, element } from "./dom.js";
+import { showFolds } from "./folds.js";
 import { markOf } from "./marked.js";
 
 const LONG_CHARACTERS = 220;
+const REACH_PIXELS = 12; // a click this near a word is a click on it
+const TREMOR_PIXELS = 4;
 
 export class Words {
   #box = byId("text");
@@ -12,8 +15,8 @@ export class Words {
   #words = [];
   #gaps = []; // the one before each word
   #isDown = false;
-  #pressed = null; // the word on which the pointer went down, or the first that it then reached
-  #hasDragged = false;
+  #pressed = null; // the word on which the pointer went down, or the nearest
+  #pressedAt = null; // the point, until the pointer has moved from it by more than a tremor
 
   /** `edit(work)` runs `work(draft)` if the draft may be changed now, and draws it again. */
   constructor(edit) {
@@ -31,8 +34,8 @@ export class Words {
 
   /** `anew` is for when the labels' colours have changed. */
   draw(draft, anew = false) {
-    const isOther = draft !== this.#draft;
-    if (isOther || anew || draft.marks !== this.#drawnMarks) this.#build(draft);
+    const isOther = draft.card.text !== this.#draft?.card.text;
+    if (draft !== this.#draft || anew || draft.marks !== this.#drawnMarks) this.#build(draft);
     if (isOther) [this.#box.scrollTop, this.#isDown] = [0, false];
     const [first, last] = draft.selection ?? [-1, -1];
     this.#words.forEach((word, place) => word.classList.toggle("selected", place >= first && place <= last));
@@ -71,31 +74,51 @@ export class Words {
       const [first, last] = draft.wordsOf(span);
       const [gap, ...inside] = nodes.slice(first, last + 1).flat();
       nodes.fill([], first, last + 1);
-      nodes[first] = [gap, removable(markOf(span.label, ...inside), span.label)];
+      nodes[first] = [gap, removable(markOf(characters, span, ...inside), span.label)];
     }
     this.#box.replaceChildren(...nodes.flat(), part("gap", words.at(-1)?.[1] ?? 0));
     this.#box.classList.toggle("long", characters.length > LONG_CHARACTERS || text.split("\n").length > 3);
+    requestAnimationFrame(showFolds);
   }
 
-  #press({ target, shiftKey }) {
-    if (target.matches(".remove")) return;
+  #press(event) {
+    const { target, shiftKey } = event;
+    const isOnScrollbar = target === this.#box && isBesideContent(this.#box, event);
+    if (target.matches(".remove") || isOnScrollbar) return;
     const draft = this.#draft;
-    [this.#isDown, this.#hasDragged] = [true, false];
-    const word = (this.#pressed = this.#wordAt(target));
-    if (word === null) draft.select(null);
-    else if (shiftKey && draft.selection) draft.select((this.#pressed = draft.anchor), word);
-    else if (target.matches(".word")) draft.goTo(word);
-    else draft.select(...draft.wordsOf(draft.spanAt(word)));
+    const onTag = target.matches(".tag");
+    const { word, distance } = onTag ? { word: this.#wordAt(target), distance: 0 } : this.#nearest(event);
+    [this.#isDown, this.#pressed, this.#pressedAt] = [true, word, event];
+    if (shiftKey && draft.selection) draft.select((this.#pressed = draft.anchor), word);
+    else if (distance > REACH_PIXELS) draft.select(null);
+    else if (onTag) draft.select(...draft.wordsOf(draft.spanAt(word)));
+    else draft.goTo(word);
   }
 
-  #drag({ clientX, clientY }) {
-    const place = document.elementFromPoint(clientX, clientY)?.dataset.place;
-    if (place === undefined) return;
-    if (this.#pressed === null) [this.#pressed, this.#hasDragged] = [Number(place), true];
-    // A tremor within the pressed word must not narrow a span that the press took whole.
-    const isTremor = Number(place) === this.#pressed && !this.#hasDragged;
-    if (!isTremor) this.#draft.select(this.#pressed, Number(place));
-    this.#hasDragged ||= !isTremor;
+  /** A tremor within the pressed word must not narrow a span that the press took whole. */
+  #drag(event) {
+    const { word, distance } = this.#nearest(event);
+    if (this.#pressedAt) {
+      const moved = Math.hypot(event.clientX - this.#pressedAt.clientX, event.clientY - this.#pressedAt.clientY);
+      const reachesWord = !this.#draft.selection && distance <= REACH_PIXELS;
+      if (moved <= TREMOR_PIXELS || (word === this.#pressed && !reachesWord)) return;
+    }
+    this.#pressedAt = null;
+    this.#draft.select(this.#pressed, word);
+  }
+
+  /** Of the words on the line that is nearest to the pointer, the nearest. */
+  #nearest({ clientX, clientY }) {
+    const outside = (point, low, high) => Math.max(low - point, point - high, 0);
+    let best = { word: 0, down: Infinity, across: Infinity };
+    this.#words.forEach((shown, word) => {
+      for (const { left, right, top, bottom } of shown.getClientRects()) {
+        const [down, across] = [outside(clientY, top, bottom), outside(clientX, left, right)];
+        const isSameLine = Math.abs(down - best.down) < TREMOR_PIXELS;
+        if (isSameLine ? across < best.across : down < best.down) best = { word, down, across };
+      }
+    });
+    return { word: best.word, distance: Math.hypot(best.down, best.across) };
   }
 
   /** For the rest of a mark, its first word. */
@@ -104,6 +127,8 @@ export class Words {
     return word ? Number(word.dataset.place) : null;
   }
 }
+
+const isBesideContent = (box, { offsetX }) => offsetX < 0 || offsetX >= box.clientWidth;
 
 function removable(mark, label) {
   const name = `Remove the label ${label}`;
