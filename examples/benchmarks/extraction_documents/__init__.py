@@ -1,0 +1,1 @@
+"""Made-up business documents, rendered to PDF, for `benchmarks.extraction`. A model wrote their wording."""
