@@ -86,7 +86,7 @@ def _by_content(
 def _from_names(data: Path, reading: ReadOptions, options: common.TaggerOptions) -> tuple[str, Report]:
     if options.given_support is not None:
         raise InputError("--names-alone shows the tagger no example, so it cannot go with --support or --example")
-    schema = load_schema(data, reading)
+    schema = load_schema(data, reading, is_support=False)
     method, report = _test(list(schema.examples), options, schema.with_examples(()))
     return f"{method}, from names alone", report
 

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeGuard
 
@@ -10,7 +10,13 @@ from fstag.core.errors import InputError, located
 from fstag.core.examples import DEFAULT_DOMAIN, Example, labels_of
 from fstag.core.rows import in_domain
 from fstag.core.schema import Episode
+from fstag.episodes.sampling import sample_episodes
+from fstag.io.files import is_stream
+from fstag.io.frames import is_frame
 from fstag.io.reading import PathLike, episodes_in, load_episodes, load_examples
+
+# For each domain of examples that are given for validation, as `fstag train` draws them by default.
+_DRAWN, _DRAWN_QUERIES = 20, 20
 
 
 def domain_examples(source: object, keep_longest: bool = False) -> list[Example]:
@@ -36,7 +42,12 @@ def file_examples(path: Path, among: Sequence[Path], keep_longest: bool = False)
 
 
 def check_episodes(source: object, for_training: bool = True) -> list[Episode]:
-    """Episodes from an episode file, a list of such files, a Dataset or a list, each fit to be used."""
+    """Episodes from an episode file, a list of such files, a Dataset or a list, each fit to be used.
+
+    For validation, the source may hold examples instead, from which the same episodes are drawn each time.
+    """
+    if not for_training and _holds_examples(source):
+        source = sample_episodes(domain_examples(source), shots=1, episodes=_DRAWN, queries=_DRAWN_QUERIES, seed=0)
     episodes = _episodes(source)
     if not episodes:
         raise InputError("there are no episodes")
@@ -44,6 +55,21 @@ def check_episodes(source: object, for_training: bool = True) -> list[Episode]:
         with located(f"episode {position}"):
             _check_episode(episode, for_training)
     return episodes
+
+
+def _holds_examples(source: Any) -> bool:
+    if isinstance(source, str | os.PathLike):
+        return episodes_in(source) is None and not is_stream(Path(source))
+    if isinstance(source, list | tuple):
+        return any(map(_is_example_or_their_file, source[:1]))
+    columns = source.columns if is_frame(source) else getattr(source, "column_names", None)
+    return columns is not None and "support" not in columns
+
+
+def _is_example_or_their_file(item: object) -> bool:
+    if isinstance(item, os.PathLike):
+        return _holds_examples(item)
+    return isinstance(item, str | Example) or (isinstance(item, Mapping) and not item.keys() & {"support", "query"})
 
 
 def _refuse_descriptions(path: PathLike) -> None:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import yaml
@@ -37,6 +38,18 @@ def json_records(text: str) -> Records:
     if len(values) > 1 and values[0][0] == values[-1][0]:
         return [(f"line {line}, item {number}", value) for number, (line, value) in enumerate(values, 1)]
     return [(f"line {line}", value) for line, value in values]
+
+
+def first_json_records(text: str) -> Records:
+    """The whole items or values at the start of a text that was cut off."""
+    list_start = text.index("[") + 1 if text.lstrip().startswith("[") else 0
+    readings: list[Records] = []
+    for start in {0, list_start}:  # each line may be a list of its own
+        readings.append([])
+        with suppress(InputError):
+            for line, value in _json_values(text, start):
+                readings[-1].append((f"line {line}", value))
+    return max(readings, key=len)
 
 
 def json_value(text: str, numbers_as_text: bool = False) -> Json:

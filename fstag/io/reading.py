@@ -5,7 +5,8 @@ import re
 import sys
 import warnings
 from collections.abc import Iterable, Mapping, Sequence, Sized
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -31,11 +32,17 @@ PathLike = str | os.PathLike[str]
 Item = TypeVar("Item")
 
 DATA_SUFFIX = re.compile(
-    r"\.(txt|csv|tsv|xls[xm]|jsonl?|ndjson|ya?ml|md|conll\w*|iob2?|bio|bioes|bmes|ann|spacy|lu|in|train|dev|valid|test)"
+    r"\.(txt|csv|tsv|xls[xm]|jsonl?|ndjson|parquet|ya?ml|md|conll\w*|iob2?|bio|bioes|bmes|ann|spacy|lu|in"
+    r"|train|dev|valid|test)"
 )
 # A project's own files, which are passed over without a word if they hold no examples. A README is never read.
 _PROJECT_FILE = re.compile(r"(licen[cs]e|requirements|changelog|makefile|dockerfile|__init__)(\.\w+)?", re.IGNORECASE)
 _README = re.compile(r"readme(\.\w+)?", re.IGNORECASE)
+_PARQUET_SIGNATURE = b"PAR1\x15"
+# What `save_to_disk` writes for a Dataset, and for a DatasetDict.
+_SAVED_DATASET_FILES = (("state.json", "dataset_info.json"), ("dataset_dict.json",))
+# Of a support's file, this many characters are read first, then this many times as many, and so on.
+_FIRST_LOOK, _LOOK_GROWTH = 500_000, 4
 
 
 class MissingFile(FileNotFoundError, InputError):
@@ -69,7 +76,7 @@ def read_examples(
         path: A file, a folder, a Dataset, a data frame, or the id of a Hub data set.
         format: The name of a format, in place of recognising it by content.
         keep_longest: Of spans that overlap, keep the longest. By default they are an error.
-        split: Which split of a Hub data set to read.
+        split: Which split to read of a Hub data set, or of a folder that `save_to_disk` wrote.
         encoding: For a file that is not UTF-8, UTF-16 or Windows-1252.
         text_column: The column or key of the texts.
         label_columns: The column of the annotations, by name or, in CoNLL, by number. "values" takes several.
@@ -83,7 +90,8 @@ def read_examples(
     if isinstance(path, str) and _is_hub_id(path):
         path = datasets.load_dataset(path, split=split)
     columns = [label_columns] if isinstance(label_columns, str | int) else label_columns
-    options = ReadOptions(format, keep_longest, encoding, text_column, tuple(map(str, columns)), sheet, unlabelled)
+    names = tuple(map(str, columns))
+    options = ReadOptions(format, keep_longest, encoding, text_column, names, sheet, unlabelled, split)
     contents = _load(path, options)
     for example, place, _ in contents.entries:
         if re.search("[\ud800-\udfff]", example.text):
@@ -105,12 +113,20 @@ def load_examples(
 
 
 def load_schema(
-    source: object, format: str | ReadOptions | None = None, keep_longest: bool = False, role: str = "example"
+    source: object,
+    format: str | ReadOptions | None = None,
+    keep_longest: bool = False,
+    role: str = "example",
+    is_support: bool = True,
 ) -> Schema:
-    """All that a user's path, Dataset, data frame or list says about the task. Slips in it are refused."""
+    """All that a user's path, Dataset, data frame or list says about the task. Slips in it are refused.
+
+    Args:
+        is_support: Stop reading once there are more examples than a support may have.
+    """
     if isinstance(source, Schema):
         return source
-    return _schema(_load(source, _options(format, keep_longest), role, limits.SUPPORT_EXAMPLES), source)
+    return _schema(_load(source, replace(_options(format, keep_longest), is_support=is_support), role), source)
 
 
 def load_labels(source: object, encoding: str | None = None) -> tuple[Label, ...]:
@@ -185,8 +201,7 @@ def _schema(contents: Contents, source: object) -> Schema:
         return Schema(contents.examples, contents.entities.to_labels(_name(source)), contents.intents)
 
 
-def _load(source: object, options: ReadOptions, role: str = "example", most_streamed: int | None = None) -> Contents:
-    """`most_streamed` is the limit on a source that has no length, and so may have no end."""
+def _load(source: object, options: ReadOptions, role: str = "example") -> Contents:
     if options.format is not None:
         check_choice("format", options.format, formats.FORMATS)
     if isinstance(source, str | os.PathLike):
@@ -201,27 +216,28 @@ def _load(source: object, options: ReadOptions, role: str = "example", most_stre
         raise InputTypeError(f"expected one Dataset; choose a split among {', '.join(map(str, source))}")
     if isinstance(source, Mapping | bytes) or not isinstance(source, Iterable):
         raise InputTypeError(f"expected a list of examples, a Dataset, a data frame or a path, got {excerpt(source)}")
-    limit = None if isinstance(source, Sized) else most_streamed
     if frames.is_frame(source):
+        options.check_count(len(source))
         contents = _read_rows(frames.frame_records(source), options)
     elif library and isinstance(source, library.Dataset | library.IterableDataset):
-        from fstag.io.datasets import named_rows
-
-        contents = _read_rows(list(_at_most(named_rows(source), limit, role)), options)
+        contents = _read_dataset(source, options)
     else:
-        items = [(f"{role} {position}", item) for position, item in enumerate(_at_most(source, limit, role))]
+        items = [(f"{role} {position}", item) for position, item in enumerate(_counted(source, source, options))]
         examples = to_examples([item for _, item in rivals.without_rivals(items)], role, options.keep_longest)
-        contents = Contents([Entry(example, f"{role} {position}") for position, example in enumerate(examples)])
+        contents = Contents([Entry(example, place) for example, (place, _) in zip(examples, items, strict=True)])
     contents.warn_of_partial(_name(source))
     contents.settle_unlabelled(options.unlabelled)
     return contents
 
 
-def _at_most(items: Iterable[Item], limit: int | None, role: str) -> Iterable[Item]:
-    if limit is None:
-        return items
-    first = list(islice(items, limit + 1))
-    limits.check_limit(len(first), limit, f"or more {role}s")
+def _counted(source: object, items: Iterable[Item], options: ReadOptions) -> list[Item]:
+    """A support that has no length may have no end, so it is read only to just past the limit."""
+    if isinstance(source, Sized):
+        options.check_count(len(source))
+    if isinstance(source, Sized) or not options.is_support:
+        return list(items)
+    first = list(islice(items, limits.SUPPORT_EXAMPLES + 1))
+    limits.check_limit(len(first), limits.SUPPORT_EXAMPLES, "or more support examples")
     return first
 
 
@@ -232,18 +248,44 @@ def _settled(contents: Contents, options: ReadOptions) -> Contents:
     return contents
 
 
-def _read_file(path: Path, options: ReadOptions, in_folder: bool = False) -> Contents:
+def _read_file(path: Path, options: ReadOptions, folder: Path | None = None) -> Contents:
     try:
-        source = Source.open(path, options)
-        if in_folder and options.format is None and source.suffix == ".md" and not rasa_markdown.recognises(source):
+        source = Source.open(path, options, folder)
+        if source.raw.startswith(_PARQUET_SIGNATURE):
+            from fstag.io.datasets import read_parquet
+
+            return _read_dataset(read_parquet(source.raw, options.check_count), options)
+        if folder and options.format is None and source.suffix == ".md" and not rasa_markdown.recognises(source):
             raise NoExamples("a page, whose links would be taken for spans")
+        if options.is_support and len(source.raw) > _FIRST_LOOK and formats.can_be_cut(source):
+            _check_beginning(source)
         return formats.read_source(source)
     except InputError as error:
         raise (NoExamples if isinstance(error, NoExamples) else InputError)(f"{path}: {error}") from None
 
 
+def _check_beginning(source: Source) -> None:
+    """Refuse a long file as soon as its beginning is too much for a support. Its size alone says nothing of that."""
+    characters = _FIRST_LOOK
+    while characters * _LOOK_GROWTH <= len(source.as_written):
+        entries: list[Entry] = []
+        # Any other fault may come of the cut, and is for the whole reading to report.
+        with suppress(InputError), warnings.catch_warnings(action="ignore"):
+            contents = formats.read_source(source.beginning(characters))
+            contents.settle_unlabelled(source.options.unlabelled)
+            entries = contents.entries
+        limits.check_limit(len(entries), limits.SUPPORT_EXAMPLES, "or more support examples")
+        Schema(entry.example for entry in entries).check_size()
+        characters *= _LOOK_GROWTH
+
+
 def _read_folder(folder: Path, options: ReadOptions) -> Contents:
     """Every data file below the folder. Where examples name no domain, their subfolder is theirs."""
+    if any(all((folder / name).is_file() for name in names) for names in _SAVED_DATASET_FILES):
+        from fstag.io.datasets import read_saved
+
+        with located(folder):
+            return _read_dataset(read_saved(folder, options.split), options)
     contents, unread = Contents(), []
     for path in files_below(folder):
         if _README.fullmatch(path.name) or formats.is_companion(path):
@@ -252,14 +294,22 @@ def _read_folder(folder: Path, options: ReadOptions) -> Contents:
         try:
             if not path.is_file() or not (options.format or DATA_SUFFIX.fullmatch(streams.suffix_of(path))):
                 raise NoExamples
-            found = _read_file(path, options, in_folder=True)
+            found = _read_file(path, options, folder)
         except NoExamples:
             if not _PROJECT_FILE.fullmatch(path.name):
                 unread.append(relative.as_posix())
             continue
         contents.include(found, relative.as_posix(), relative.parent.as_posix() if relative.parent.parts else None)
+        with located(folder):
+            options.check_count(len(contents.entries))
     warn_of_unread(folder, unread, "examples")
     return contents
+
+
+def _read_dataset(dataset: "datasets.Dataset | datasets.IterableDataset", options: ReadOptions) -> Contents:
+    from fstag.io.datasets import named_rows
+
+    return _read_rows(_counted(dataset, named_rows(dataset), options), options)
 
 
 def _read_rows(records: Records, options: ReadOptions) -> Contents:

@@ -1,6 +1,7 @@
 """Slips in a user's examples that each example alone does not show, and that would silently make a worse tagger."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from fstag.core.errors import InputError, excerpt
@@ -17,12 +18,20 @@ def check_entries(entries: Sequence[Entry]) -> None:
             raise InputError(f"{place}: the label {excerpt(label)} is a link; write a literal bracket as \\[ or \\]")
     check_spellings(labels, "label")
     check_spellings([(entry.example.intent, entry.place) for entry in entries], "intent")
-    first_with_text: dict[str, Entry] = {}
+    _check_repeated_texts(entries)
+
+
+def _check_repeated_texts(entries: Sequence[Entry]) -> None:
+    """Under two intents a text may differ: the reply "Tartu" is a pickup in one, and a drop-off in the other."""
+    by_text: defaultdict[str, dict[str, Entry]] = defaultdict(dict)
     for entry in entries:
-        first = first_with_text.setdefault(entry.example.text, entry)
-        if first.example.spans != entry.example.spans:
-            one, other = (f"{excerpt(to_markup(either.example), 120)} ({either.place})" for either in (first, entry))
-            raise InputError(f"one text is labelled in two ways, {one} and {other}; keep one")
+        by_intent, intent = by_text[entry.example.text], entry.example.intent
+        rivals = [by_intent.get(intent), by_intent.get("")] if intent else by_intent.values()
+        for first in filter(None, rivals):
+            if first.example.spans != entry.example.spans:
+                one, other = (f"{excerpt(to_markup(each.example), 120)} ({each.place})" for each in (first, entry))
+                raise InputError(f"one text is labelled in two ways, {one} and {other}; keep one")
+        by_intent.setdefault(intent, entry)
 
 
 def check_spellings(names: Iterable[tuple[str, str]], kind: str) -> None:

@@ -86,6 +86,11 @@ def read_records(records: Records, options: ReadOptions, folder: Path | None = N
     return contents
 
 
+def can_be_cut(source: Source) -> bool:
+    """Whether the file's beginning can be read by itself, as that of a text file can."""
+    return not (source.is_workbook or _first_to_recognise(_NAMED_FORMATS, source))
+
+
 def is_companion(path: Path) -> bool:
     """Whether the file is read as a part of another."""
     return parallel.is_companion(path) or brat.is_companion(path)

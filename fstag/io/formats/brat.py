@@ -1,10 +1,12 @@
 """brat's standoff format: `a.ann` marks the text of `a.txt`."""
 
+import codecs
 import re
 from itertools import pairwise
 from pathlib import Path
 
 from fstag.core.errors import InputError, excerpt, located
+from fstag.core.examples import Example
 from fstag.io.formats.contents import Contents
 from fstag.io.formats.offsets import Mark, marked_example
 from fstag.io.formats.source import Source
@@ -29,23 +31,34 @@ def read(source: Source) -> Contents:
     document, annotations = source.sibling(f"{stem}.txt"), source.sibling(f"{stem}.ann")
     if document is None or annotations is None:
         raise InputError(f"brat needs both {stem}.txt and {stem}.ann")
-    marks = []
-    for number, line in annotations.lines:
-        if line.strip() and not _OTHER_ANNOTATION.match(line):
-            with located(f"line {number}"):
-                marks.append(_mark(line.strip(), document.as_written))
+    try:
+        example = _example(document.as_written, annotations)
+    except InputError:
+        if not document.raw.startswith(codecs.BOM_UTF8):
+            raise
+        # The mark may have been there when brat counted, or have been added by an editor since.
+        example = _example(document.as_written, annotations, characters_before=1)
     contents = Contents()
-    example = marked_example(document.as_written.rstrip(), marks, source.options.keep_longest)
     if example.text:
         contents.add(example, document.name, lists_unopened=True)
     return contents
 
 
-def _mark(line: str, text: str) -> Mark:
+def _example(text: str, annotations: Source, characters_before: int = 0) -> Example:
+    marks = []
+    for number, line in annotations.lines:
+        if line.strip() and not _OTHER_ANNOTATION.match(line):
+            with located(f"line {number}"):
+                marks.append(_mark(line.strip(), text, characters_before))
+    return marked_example(text.rstrip(), marks, annotations.options.keep_longest)
+
+
+def _mark(line: str, text: str, characters_before: int) -> Mark:
     found = _TEXT_BOUND.fullmatch(line)
     if found is None:
         raise InputError(f"expected a brat annotation such as 'T1<tab>PER 0 3<tab>Ana', got {excerpt(line)}")
-    fragments = sorted(tuple(map(int, fragment.split())) for fragment in found["fragments"].split(";"))
+    pairs = [fragment.split() for fragment in found["fragments"].split(";")]
+    fragments = sorted([max(0, int(offset) - characters_before) for offset in pair] for pair in pairs)
     # brat cuts a span at each line break.
     if any(text[before[1] : after[0]].strip() for before, after in pairwise(fragments)):
         raise InputError(f"the span {excerpt(found['value'])} has a gap; mark it as one stretch, or as separate spans")

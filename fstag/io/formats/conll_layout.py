@@ -19,6 +19,8 @@ _SENTENCE_NAME = re.compile(
     r"(sent(ence)?|doc(ument)?|utterance)[ _.-]?(#|id|idx|index|no|nr|num|number)?", re.IGNORECASE
 )
 _DECLARED_COLUMNS = re.compile(r"#\s*global\.columns\s*=(.*)")
+_CONLLU_WIDTH = 10
+_TAG_IN_MISC = re.compile(r"(^|\|)(?i:name|ner?|entity|namedentity)=(?P<tag>O|[BIESLU]-[^|]+)(\||$)")
 INDEX = re.compile(r"\d+([-.]\d+)?")
 _PHRASE_TYPES = {"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP", "NC", "PC", "VC"}
 # A spreadsheet quotes every cell, or those that hold a quote.
@@ -61,7 +63,22 @@ def split_lines(source: Source, limit: int | None = None) -> list[Line]:
     split = _splitter(
         source.lines[:SAMPLE_LINES], any(_QUOTED_TABS.search(line) for _, line in source.lines if '"' in line)
     )
-    return [Line(number, text.strip(), _trimmed(split(text))) for number, text in source.lines[:limit]]
+    lines = [Line(number, text.strip(), _trimmed(split(text))) for number, text in source.lines[:limit]]
+    return list(map(_with_tag_for_misc, lines)) if _has_tags_in_misc(source) else lines
+
+
+def _has_tags_in_misc(source: Source) -> bool:
+    cells = (line.rstrip().split("\t") for _, line in source.lines[:SAMPLE_LINES])
+    return any(len(row) == _CONLLU_WIDTH and _TAG_IN_MISC.search(row[-1]) for row in cells)
+
+
+def _with_tag_for_misc(line: Line) -> Line:
+    """CoNLL-U has no column for entities, so treebanks put them among the attributes of the last, as `name=B-LOC`."""
+    if len(line.cells) != _CONLLU_WIDTH:
+        return line
+    found = _TAG_IN_MISC.search(line.cells[-1])
+    tag = found["tag"] if found else "O"
+    return line._replace(cells=[*line.cells[:-1], tag if line.cells[0].isdecimal() else "_"])
 
 
 def _splitter(sample: list[tuple[int, str]], is_quoted: bool) -> Callable[[str], list[str]]:

@@ -17,6 +17,7 @@ class Entity:
         labels: Those that the examples give it. An entity without any is not in use.
         shown: Its values in the examples, in folded case.
         spellings: Pairs of a spelling and its canonical value.
+        canonical_values: Those that one file lists, with other spellings or without, in its order.
         unread: Files of values that it names, but that were not found.
     """
 
@@ -24,10 +25,12 @@ class Entity:
     shown: set[str] = field(default_factory=set)
     values: list[str] = field(default_factory=list)
     spellings: list[tuple[str, str]] = field(default_factory=list)
+    canonical_values: list[str] = field(default_factory=list)
     patterns: list[str] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
 
     def add_value(self, canonical: str, others: Iterable[str] = ()) -> None:
+        self.canonical_values.append(str(canonical))
         spellings = [(spelling, canonical) for spelling in others if spelling != canonical]
         self.spellings += spellings
         if not spellings:

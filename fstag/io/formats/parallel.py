@@ -25,6 +25,7 @@ def read(source: Source) -> Contents:
     for name, lines in ((TAGS, tags), (INTENTS, intents or words)):
         if len(lines) != len(words):
             raise InputError(f"{WORDS} has {len(words)} sentences but {name} has {len(lines)}")
+    source.options.check_count(len(words))
     contents = Contents()
     for index, ((number, sentence), (_, sequence)) in enumerate(zip(words, tags, strict=True)):
         with located(f"line {number}"):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -21,7 +22,7 @@ RULE_KINDS = ("synonym", "regex", "lookup")
 _ANNOTATED = re.compile(r"\[(?P<text>[^\[\]]++)\](?=[({]|\[\s*\{)")
 _SHORT_FORM = re.compile(r"\((?P<entity>[^():]+)(?::(?P<value>[^)]*))?\)")
 _BROKEN = re.compile(r"\][({]")
-_STRAY_BLANK = re.compile(r"""\]\s++(\([\w.-]++[:)]|\{\s*+["'])""")
+_STRAY_BLANK = re.compile(r"""\[(?P<text>[^\[\]]++)\]\s++(?:\((?P<entity>[\w.-]++)[:)]|\{\s*+["'])""")
 _LETTER = re.compile(r"(?<!\\)[^\W\d_]")
 
 
@@ -37,6 +38,23 @@ def add_example(contents: Contents, line: str, intent: str, place: str, keep_lon
             parts += [before, value]
         example = make_example("".join(parts) + _plain(line[position:]), spans, keep_longest=keep_longest)
     contents.add(with_intent(example, intent), place)
+
+
+def check_stray_blanks(contents: Contents, file: Path) -> None:
+    """To Rasa `[Oslo] (city)` is text, as `see [1] (above)` is. The entities of the whole file tell which is a slip."""
+    marked = {name for name, entity in contents.entities.by_name.items() if entity.labels}
+    for example, place, _ in contents.entries:
+        for found in _STRAY_BLANK.finditer(example.text):
+            has_letters = _LETTER.search(found["text"])
+            if found["entity"] in (None, *marked) or (has_letters and not marked):
+                raise InputError(
+                    f"{place}: a blank parts a value from its entity in {excerpt(example.text)}; write [value](entity)"
+                )
+            if has_letters:
+                warnings.warn(
+                    f"{file}: {place}: {excerpt(found[0])} is read as text; to mark a span, remove the blank",
+                    stacklevel=2,
+                )
 
 
 def note_entity(contents: Contents, annotation: Json, text: str) -> str:
@@ -103,6 +121,4 @@ def _annotation(line: str, found: re.Match[str]) -> tuple[list[Json], int]:
 def _plain(text: str) -> str:
     if _BROKEN.search(text):
         raise InputError(f"broken annotation in {excerpt(text)}")
-    if _STRAY_BLANK.search(text):
-        raise InputError(f"a blank parts a value from its entity in {excerpt(text)}; write [value](entity)")
     return text

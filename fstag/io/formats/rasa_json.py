@@ -23,7 +23,9 @@ def read(records: Records, options: ReadOptions, folder: Path | None = None) -> 
     contents = Contents()
     for _, record in records:
         data = field(record, "rasa_nlu_data", dict)
-        for place, item in numbered("example", [item for key in _EXAMPLE_KEYS for item in optional_list(data, key)]):
+        items = [item for key in _EXAMPLE_KEYS for item in optional_list(data, key)]
+        options.check_count(len(items))
+        for place, item in numbered("example", items):
             with located(place):
                 _add_example(contents, item, place, options.keep_longest)
         for item in optional_list(data, "entity_synonyms"):

@@ -36,6 +36,7 @@ def read(source: Source) -> Contents:
             rasa.add_example(contents, line[1:].strip(), name, f"line {number}", options.keep_longest)
         else:
             rasa.add_rules(contents, kind, name, [line[1:].strip()])
+    rasa.check_stray_blanks(contents, source.path)
     return contents
 
 

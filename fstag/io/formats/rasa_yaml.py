@@ -37,6 +37,7 @@ def read(source: Source) -> Contents:
                 rasa.add_example(contents, line, name, f"line {number}", source.options.keep_longest)
         else:
             rasa.add_rules(contents, kind, name, [line for _, line in lines])
+    rasa.check_stray_blanks(contents, source.path)
     return contents
 
 

@@ -28,6 +28,7 @@ def read(records: Records, options: ReadOptions) -> Contents:
         for name, utterances in intents.items():
             contents.intents.add(name)
             for place, utterance in numbered(f"intent {name!r}, utterance", utterances):
+                options.check_count(len(contents.entries) + 1)
                 with located(place):
                     example = example_from_chunks(_chunk(contents, part) for part in field(utterance, "data", list))
                 contents.add(with_intent(example, name), place)

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from fstag.core import limits
 from fstag.core.errors import InputError, check_choice, located
 from fstag.io import delimited, parsing, streams, workbook
 from fstag.io.tables import Table
@@ -21,7 +22,7 @@ class NoExamples(InputError):
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """The arguments of `read_examples`, where they are described."""
+    """The arguments of `read_examples`, where they are described. `is_support` brings in the limits on a support."""
 
     format: str | None = None
     keep_longest: bool = False
@@ -30,11 +31,18 @@ class ReadOptions:
     label_columns: tuple[str, ...] = ()
     sheet: str | None = None
     unlabelled: Unlabelled | None = None
+    split: str = "train"
+    is_support: bool = False
 
     def __post_init__(self) -> None:
         check_choice("unlabelled", self.unlabelled, (None, "keep", "skip"))
         if self.encoding is not None:
             streams.check_encoding(self.encoding)
+
+    def check_count(self, texts: int) -> None:
+        """Refuse a support before its texts are read, unless some of them are to be skipped."""
+        if self.is_support and self.unlabelled != "skip":
+            limits.check_limit(texts, limits.SUPPORT_EXAMPLES, "or more support examples")
 
     @property
     def label_column(self) -> str | None:
@@ -46,15 +54,26 @@ class ReadOptions:
 
 @dataclass
 class Source:
-    """A file that is read once, so it may be a pipe."""
+    """A file that is read once, so it may be a pipe. `folder` is the one that the user gave, if the file is in one."""
 
     path: Path
     raw: bytes
     options: ReadOptions
+    folder: Path | None = None
 
     @classmethod
-    def open(cls, path: Path, options: ReadOptions) -> "Source":
-        return cls(path, streams.read_bytes(path), options)
+    def open(cls, path: Path, options: ReadOptions, folder: Path | None = None) -> "Source":
+        return cls(path, streams.read_bytes(path), options, folder)
+
+    def beginning(self, characters: int) -> "Source":
+        """The whole lines, or the whole JSON values, among the first characters of a text file."""
+        text = self.as_written[:characters]
+        lines = text[: text.rfind("\n") + 1] or text
+        start = Source(self.path, b"", self.options, self.folder)
+        start.as_written = lines
+        if start.is_json:
+            start.records = parsing.first_json_records(text)
+        return start
 
     def sibling(self, name: str) -> "Source | None":
         """Another file of the same folder, compressed like this one or not at all."""
