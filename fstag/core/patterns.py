@@ -1,26 +1,38 @@
 """Users' regular expressions, which may be wrong or may never finish."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
 import regex
 
 from fstag.core import limits
 from fstag.core.errors import InputError, excerpt
+from fstag.core.pattern_size import added_by_repeats
 from fstag.core.words import Offsets, has_word
 
-# Anywhere but between two letters or digits. In scripts without blanks every character may end a word.
+# In scripts without blanks every character may end a word.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー]"
 _SPACED = rf"(?!{_UNSPACED})[\p{{L}}\p{{N}}\p{{M}}]"
-_EDGE = rf"(?u-i:(?!(?<={_SPACED}){_SPACED}))"
-
-_TOKEN = regex.compile(
-    r"\{(?P<least>\d+)(?:,\d*)?\}"  # a counted repeat
-    r"|\\[pPNx]\{[^{}]*+\}|\\.|\[\^?\]?(?:\\.|[^\\\]])*+\]?"  # an escape or a set, whose brackets mean nothing
-    r"|.",
-    regex.DOTALL,
+_HYPHEN = r"[-\u2010-\u2013]"
+# The place just after a mark that joins two groups of digits into one number.
+_AFTER_JOINT = "|".join(
+    [
+        r"(?<=[.\u066b\u066c])",  # 12.500
+        r"(?<=(?<!\d)\d{1,3},)(?!\d{7})|(?<=(?<!\d)\d{1,6},)(?!\d{3})",  # 1,250 and 1250,5, but not 10115,20095
+        r"(?<=['\u2019\u00a0\u202f])(?=\d{3}(?!\d))",  # 1'250
+        r"(?<=(?<![\d.])\d\d?:)(?=\d\d(?!\d))",  # 10:30
+        rf"(?<=(?<!{_SPACED}|\d[.,:/])\d+{_HYPHEN})",  # 555-0142, but not 10:00-12:30
+        rf"(?<=(?<!{_SPACED}|\d[.,:]|\d{_HYPHEN})\d+/)",  # 12/345, but not 10.0.0.1/24
+    ]
 )
+_JOINT = rf"(?=\d)(?:{_AFTER_JOINT})"
+_IN_A_RUN = rf"(?<={_SPACED}){_SPACED}"
+_IN_A_NUMBER = rf"(?<=\d)\W{_JOINT}|(?<=\d\W){_JOINT}"
+_EDGE = rf"(?u-i:(?!{_IN_A_RUN}|{_IN_A_NUMBER}))"
 
 
 class Pattern:
-    """A user's pattern, which matches only where it cuts no run of letters or digits.
+    """A user's pattern, which matches only where it cuts no run of letters or digits, and no number such as 1,250.
 
     That condition is compiled in, so that the pattern backtracks to meet it: `cat|category` finds "category".
     """
@@ -44,36 +56,36 @@ class Pattern:
 
 
 def compile_pattern(pattern: str) -> regex.Pattern[str]:
-    # Compiling writes out each counted repeat, and has no time limit.
-    if _written_out_size(pattern) > limits.PATTERN_REPEATS + len(pattern):
-        raise InputError(f"the pattern {excerpt(pattern)} repeats past the limit of {limits.PATTERN_REPEATS:,} times")
+    check_repeats([pattern])
     if "\b" in pattern:
         raise InputError(
             f"the pattern {excerpt(pattern)} holds a backspace, which is what \\b means inside double quotes; write "
             "it as r'...' in Python, in single quotes in YAML, or with \\\\b in JSON"
         )
+    with _as_input_error(pattern):
+        return regex.compile(pattern, cache_pattern=False)
+
+
+def check_repeats(patterns: Iterable[str]) -> None:
+    """Refuse patterns that would be too large when compiled, alone or together."""
+    total = 0
+    for pattern in patterns:
+        with _as_input_error(pattern):
+            added = added_by_repeats(pattern)
+        if added > limits.PATTERN_REPEATS:
+            raise InputError(
+                f"the pattern {excerpt(pattern)} repeats past the limit of {limits.PATTERN_REPEATS:,} times"
+            )
+        total += added
+        limits.check_limit(total, limits.ALL_PATTERNS_REPEATS, "or more repeats in all the patterns")
+
+
+@contextmanager
+def _as_input_error(pattern: str) -> Iterator[None]:
     try:
-        return regex.compile(pattern)
+        yield
     except (regex.error, RecursionError, ValueError, OverflowError) as error:
         raise InputError(f"the pattern {excerpt(pattern)} is not a regular expression: {error}") from None
-
-
-def _written_out_size(pattern: str) -> int:
-    """Repeats that follow one another add up, and those that nest multiply."""
-    open_groups, last = [0], 0
-    for token in _TOKEN.finditer(pattern):
-        if token["least"]:
-            repeated = last * max(1, int(token["least"][:10]))
-            open_groups[-1] += repeated - last
-            last = repeated
-        elif token[0] == "(":
-            open_groups.append(0)
-        elif not token[0].isspace():
-            last = open_groups.pop() if token[0] == ")" and len(open_groups) > 1 else 1
-            open_groups[-1] += last
-        if open_groups[-1] > limits.PATTERN_REPEATS + len(pattern):
-            break
-    return sum(open_groups)
 
 
 def _trimmed(text: str, start: int, end: int) -> Offsets:

@@ -8,6 +8,7 @@ from itertools import accumulate
 from fstag.core import limits
 from fstag.core.examples import DEFAULT_DOMAIN, Example, labels_of
 from fstag.core.labels import Label
+from fstag.core.patterns import check_repeats
 from fstag.core.tagset import TagSet
 from fstag.core.words import split_words
 
@@ -50,7 +51,7 @@ class Schema:
         """The labels that spans can get: all but one like `city`, which only lends its rules to `city.to`."""
 
         def only_lends_rules(label: Label) -> bool:
-            if not label.has_rules or label.name in self.shown_labels:
+            if not (label.has_rules or label.type) or label.name in self.shown_labels:
                 return False
             return any(other is not label and label.serves(other.name) for other in self.labels)
 
@@ -76,6 +77,7 @@ class Schema:
             limits.check_limit(len(self.examples), limits.PAIRWISE_SUPPORT_EXAMPLES, what)
         limits.check_limit(len(self.examples), limits.SUPPORT_EXAMPLES, "support examples")
         limits.check_limit(len(self.labels), limits.LABELS, "labels")
+        check_repeats(pattern for label in self.labels for pattern in label.patterns)
         if sum(len(example.text) for example in self.examples) > limits.SUPPORT_WORDS:
             for words in accumulate(len(split_words(example.text)) for example in self.examples):
                 limits.check_limit(words, limits.SUPPORT_WORDS, "or more words in the support set")
