@@ -27,6 +27,16 @@ class Scalar(str):
     is_null: bool
 
 
+class WrittenNumber(float):
+    """A JSON number that prints as it was written. A float alone would change `1.10`, `1e400` and a long fraction."""
+
+    def __init__(self, written: str) -> None:
+        self._written = written
+
+    def __repr__(self) -> str:
+        return self._written
+
+
 def json_records(text: str) -> Records:
     """Each item of a JSON list, or each value of a text that has one or more."""
     values = list(_json_values(text))
@@ -55,7 +65,7 @@ def first_json_records(text: str) -> Records:
 def json_value(text: str, numbers_as_text: bool = False) -> Json:
     number = str if numbers_as_text else None
     try:
-        value = json.loads(text, object_pairs_hook=_unique, parse_int=number, parse_float=number)
+        value = json.loads(text, object_pairs_hook=_unique, parse_int=number, parse_float=number or WrittenNumber)
     except RecursionError:
         raise InputError(_TOO_DEEP) from None
     except InputError:
@@ -114,7 +124,7 @@ def _check_yaml_nesting(text: str) -> None:
 
 
 def _json_values(text: str, list_start: int = 0) -> Iterator[tuple[int, Json]]:
-    decoder = json.JSONDecoder(object_pairs_hook=_unique)
+    decoder = json.JSONDecoder(object_pairs_hook=_unique, parse_float=WrittenNumber)
     next_value = re.compile(r"[^\s,]" if list_start else r"\S")
     counted, position, line = 0, list_start, 1
     while (start := next_value.search(text, position)) and not (list_start and start[0] == "]"):
