@@ -79,7 +79,8 @@ def test_the_repeats_of_all_labels_share_one_limit(no_compiling):
 
 
 def manuals_patterns():
-    blocks = [block for page in DOCS.glob("rules.md") for block in re.findall(r"```yaml\n(.*?)```", page.read_text(), re.S)]
+    manual = "".join(page.read_text("utf-8") for page in DOCS.glob("rules.md"))
+    blocks = re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)
     labels = [options for block in blocks if "patterns:" in block for options in yaml.safe_load(block).values()]
     return sorted(
         {pattern for options in labels if isinstance(options, dict) for pattern in options.get("patterns", ())}
