@@ -28,19 +28,23 @@ _AFTER_JOINT = "|".join(
 _JOINT = rf"(?=\d)(?:{_AFTER_JOINT})"
 _IN_A_RUN = rf"(?<={_SPACED}){_SPACED}"
 _IN_A_NUMBER = rf"(?<=\d)\W{_JOINT}|(?<=\d\W){_JOINT}"
-_EDGE = rf"(?u-i:(?!{_IN_A_RUN}|{_IN_A_NUMBER}))"
 
 
 class Pattern:
     """A user's pattern, which matches only where it cuts no run of letters or digits, and no number such as 1,250.
 
     That condition is compiled in, so that the pattern backtracks to meet it: `cat|category` finds "category".
+
+    Args:
+        inside_numbers: A match may be a part of a number. In redaction, to miss the 555-0142 of 1-555-0142 is a leak.
     """
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, inside_numbers: bool = False) -> None:
         self._source, flags = source, compile_pattern(source).flags
         end_of_comment = "\n" if flags & regex.VERBOSE else ""
-        self._compiled = regex.compile(f"{_EDGE}(?:{source}{end_of_comment}){_EDGE}", flags & ~regex.VERBOSE)
+        cuts = _IN_A_RUN if inside_numbers else f"{_IN_A_RUN}|{_IN_A_NUMBER}"
+        edge = f"(?u-i:(?!{cuts}))"
+        self._compiled = regex.compile(f"{edge}(?:{source}{end_of_comment}){edge}", flags & ~regex.VERBOSE)
 
     def find(self, text: str) -> list[Offsets]:
         """The matches that hold a word, without the blanks at their ends."""

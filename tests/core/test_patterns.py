@@ -46,6 +46,10 @@ def test_punctuation_between_two_things_is_no_part_of_a_number(pattern, text, wa
     assert found(pattern, text) == wanted
 
 
+def test_a_caller_may_ask_for_matches_inside_numbers():
+    assert Pattern(r"\d{3}-\d{4}", inside_numbers=True).find("1-555-0142 1555-0142") == [(2, 10)]
+
+
 @pytest.fixture
 def no_compiling(monkeypatch):
     monkeypatch.setattr(regex, "compile", lambda *_, **__: pytest.fail("it was compiled"))
