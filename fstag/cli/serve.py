@@ -16,6 +16,9 @@ def serve(
         str, typer.Option(help="The address to listen on. With 0.0.0.0, other machines can reach it.")
     ] = listening.LOOPBACK,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = DEFAULT_PORT,
+    timeout: Annotated[
+        int, typer.Option(min=1, help="The seconds after which a request's work is given up.")
+    ] = listening.WORK_SECONDS,
 ) -> None:
     """Serve a tagger over HTTP, in Hugging Face's shape and in Rasa's."""
     options.check(needs_task=False)
@@ -26,8 +29,7 @@ def serve(
 
         api.warm_up(tagger)
         url, local = listening.url_of(claimed), listening.is_loopback(claimed.getsockname()[0])
-        app = server.new_app(local)
-        app.include_router(api.routes(lambda: tagger))
+        app = api.serving_app(tagger, local, timeout)
         if not api.has_task(tagger):
             common.note("No labels or examples were given, so each request must bring its own.")
         if not local:

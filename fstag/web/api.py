@@ -1,37 +1,48 @@
-"""The routes that programs call: /tag, /model/parse and /health."""
+"""The routes that programs call."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Literal, NotRequired
+from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypeVar
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.responses import RedirectResponse
 from typing_extensions import TypedDict  # pydantic cannot describe typing's before Python 3.12
 
 import fstag
 from fstag.core.errors import InputError
 from fstag.core.examples import check_text
 from fstag.core.scripts import is_unreadable
-from fstag.inference.tagger import Entity, Tagger
-from fstag.web import rasa
+from fstag.web import hugging_face, rasa
 from fstag.web.answers import Answer
 from fstag.web.batching import Batcher
-from fstag.web.bodies import Parameters, ParseRequest, TagRequest, Text, checked_texts
+from fstag.web.bodies import Parameters, ParseRequest, TagParameters, TagRequest, Text, checked_texts
+from fstag.web.guards import DOCS_PATH
+from fstag.web.listening import WORK_SECONDS
+from fstag.web.server import new_app
+from fstag.web.waiting import while_wanted
+
+if TYPE_CHECKING:
+    from fstag.inference.tagger import Tagger
+
+Given = TypeVar("Given", bound=Parameters)
+# What a route does: it gives one result for each text, which may come from several requests.
+Job = Callable[["Tagger", Given, Sequence[Any]], Sequence[object]]
 
 WARNING_HEADER = "fstag-warning"
 
-_NO_PARAMETERS = Parameters()
 _WARM_UP_TEXT, _WARM_UP_SUPPORT = "fly to Lima on Friday", ["fly to [Oslo](city)"]
 
 
 class Span(TypedDict):
-    """Offsets count code points. `value` is there if the span spells one of its label's canonical values."""
+    """Offsets count code points. `value` is the span's typed or canonical value, and `group` numbers its record."""
 
     entity_group: str
     score: float
     word: str
     start: int
     end: int
-    value: NotRequired[str]
+    value: NotRequired[Any]
+    group: NotRequired[int]
 
 
 class Health(TypedDict):
@@ -41,19 +52,19 @@ class Health(TypedDict):
     intents: list[str]
 
 
-def warm_up(tagger: Tagger) -> None:
+def warm_up(tagger: "Tagger") -> None:
     """Do all that makes a first request slow: convert the encoder, fit the task, load the sentence encoder."""
     if has_task(tagger):
-        _parse(tagger, [_WARM_UP_TEXT])
+        _parse(tagger, Parameters(), [_WARM_UP_TEXT])
     else:
         tagger(_WARM_UP_TEXT, support=_WARM_UP_SUPPORT)
 
 
-def has_task(tagger: Tagger) -> bool:
+def has_task(tagger: "Tagger") -> bool:
     return bool(tagger.schema.labels or tagger.schema.intents)
 
 
-def script_warning(tagger: Tagger, texts: Iterable[str]) -> str | None:
+def script_warning(tagger: "Tagger", texts: Iterable[str]) -> str | None:
     """What to say, if a text may lack spans only because the checkpoint cannot read it."""
     scripts = tagger.model.config.scripts
     if scripts and any(is_unreadable([text], scripts) for text in texts):
@@ -61,33 +72,51 @@ def script_warning(tagger: Tagger, texts: Iterable[str]) -> str | None:
     return None
 
 
-def routes(current_tagger: Callable[[], Tagger]) -> APIRouter:
-    """`current_tagger` is asked at each request, as the labelling page's changes with every example."""
-    router = APIRouter()
-    tagging, parsing = Batcher[Text, list[Entity]](), Batcher[str, rasa.RasaParse]()
+def serving_app(tagger: "Tagger", local: bool = True, timeout: float = WORK_SECONDS) -> FastAPI:
+    """The application of `fstag serve`."""
+    app = new_app(local)
+    app.include_router(routes(lambda: tagger, timeout))
 
-    @router.post("/tag", response_model=list[Span] | list[list[Span]])
-    async def tag(request: TagRequest) -> Response:
-        """A text gives its spans, and a list of texts gives a list for each."""
-        tagger, parameters = current_tagger(), request.parameters or _NO_PARAMETERS
-        texts, is_list = checked_texts(request.inputs, parameters.is_split_into_words)
+    @app.get("/", include_in_schema=False)
+    async def index() -> Response:
+        return RedirectResponse(DOCS_PATH)
+
+    return app
+
+
+def routes(current_tagger: Callable[[], "Tagger"], timeout: float = WORK_SECONDS) -> APIRouter:
+    """
+    Args:
+        current_tagger: Asked at each request, as the labelling page's changes with every example.
+        timeout: The seconds for which a request may wait and be worked on.
+    """
+    router, batcher = APIRouter(), Batcher[Text, object]()
+
+    async def run(request: Request, job: Job[Given], inputs: object, parameters: Given) -> Response:
+        tagger = current_tagger()
+        texts, is_list = checked_texts(inputs, parameters.is_split_into_words)
         written = [text if isinstance(text, str) else " ".join(text) for text in texts]
-        key, work = (tagger, parameters.key()), partial(_tag, tagger, parameters)
-        found = await tagging.run(key, work, texts, sum(map(len, written)), parameters.change_the_task)
-        return _answer(found if is_list else found[0], script_warning(tagger, written))
+        key, work = (job, tagger, parameters.key()), partial(job, tagger, parameters)
+        working = batcher.run(key, work, texts, sum(map(len, written)), parameters.change_the_task)
+        results, warning = await while_wanted(request, working, timeout), script_warning(tagger, written)
+        return Answer(results if is_list else results[0], headers={WARNING_HEADER: warning} if warning else None)
+
+    @router.post("/", include_in_schema=False)  # where Hugging Face's clients send it
+    @router.post("/tag", response_model=list[Span] | list[list[Span]])
+    async def tag(request: Request, body: TagRequest) -> Response:
+        """A text gives its spans, and a list of texts gives a list for each."""
+        return await run(request, _tag, body.inputs, body.parameters or TagParameters())
 
     @router.post("/model/parse", response_model=rasa.RasaParse)
-    async def parse(request: ParseRequest) -> Response:
+    async def parse(request: Request, body: ParseRequest) -> Response:
         """A message's intent and entities, as a Rasa server gives them."""
-        tagger, text = current_tagger(), check_text(request.text)
-        if pressed := rasa.from_button(text, tagger.schema.intents):
+        if pressed := rasa.from_button(check_text(body.text), current_tagger().schema.intents):
             return Answer(pressed)
-        parses = await parsing.run(tagger, partial(_parse, tagger), [text], len(text))
-        return _answer(parses[0], script_warning(tagger, [text]))
+        return await run(request, _parse, body.text, Parameters())
 
     @router.get("/health", response_model=Health)
     async def health() -> Response:
-        """The server takes no connection until it is warm, so any answer means that it is ready."""
+        """The server answers nothing until it is warm, so any answer means that it is ready."""
         tagger = current_tagger()
         intents = list(tagger.schema.intents)
         return Answer(Health(status="ok", version=fstag.__version__, labels=tagger.labels, intents=intents))
@@ -95,19 +124,23 @@ def routes(current_tagger: Callable[[], Tagger]) -> APIRouter:
     return router
 
 
-def _tag(tagger: Tagger, parameters: Parameters, texts: Sequence[Text]) -> list[list[Entity]]:
-    if not has_task(tagger) and not (parameters.support or parameters.labels):
-        raise InputError('this server has no labels of its own; give "support" or "labels" under "parameters"')
-    return tagger(texts, is_split_into_words=parameters.is_split_into_words, **parameters.options())
+def _tag(tagger: "Tagger", parameters: TagParameters, texts: Sequence[Text]) -> list[list[Any]]:
+    found = tagger(texts, **_keywords(tagger, parameters))
+    ignored = set(parameters.ignore_labels or ())
+    return [hugging_face.shaped(entities, parameters.aggregation_strategy, ignored) for entities in found]
 
 
-def _parse(tagger: Tagger, texts: Sequence[str]) -> list[rasa.RasaParse]:
+def _parse(tagger: "Tagger", parameters: Parameters, texts: Sequence[str]) -> list[rasa.RasaParse]:
     if not has_task(tagger):
         raise InputError("this server has no labels or intents; start it with --support, --label or a saved tagger")
     if tagger.schema.intents:
-        return [rasa.from_parse(parse) for parse in tagger.parse(texts)]
-    return [rasa.without_intents(text, entities) for text, entities in zip(texts, tagger(texts), strict=True)]
+        return [rasa.from_parse(parse, tagger.schema) for parse in tagger.parse(texts, **parameters.options())]
+    found = tagger(texts, **parameters.options())
+    return [rasa.without_intents(text, entities, tagger.schema) for text, entities in zip(texts, found, strict=True)]
 
 
-def _answer(content: object, warning: str | None) -> Response:
-    return Answer(content, headers={WARNING_HEADER: warning} if warning else None)
+def _keywords(tagger: "Tagger", parameters: Parameters) -> dict[str, Any]:
+    """For a call of the tagger, or of one of its methods."""
+    if not has_task(tagger) and not (parameters.support or parameters.labels):
+        raise InputError('this server has no labels of its own; give "support" or "labels" under "parameters"')
+    return {"is_split_into_words": parameters.is_split_into_words, **parameters.options()}

@@ -1,6 +1,7 @@
 """Requests that arrive together are tagged together, as the encoder is several times faster on a batch."""
 
 import asyncio
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Hashable, Sequence
@@ -8,6 +9,8 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
+
+from fstag.core.cancellation import cancellable
 
 Text = TypeVar("Text")
 Result = TypeVar("Result")
@@ -38,13 +41,14 @@ class _Lane(Generic[Text, Result]):
 
 
 class Batcher(Generic[Text, Result]):
-    """For use from one event loop. The work is done in threads."""
+    """For use from one event loop. The work is done in threads, and stops once every call that waits is cancelled."""
 
     def __init__(self) -> None:
         self._lanes: dict[Hashable, _Lane[Text, Result]] = {}
         self._drains: set[asyncio.Task[None]] = set()  # the loop itself keeps no task alive
         self._main_thread = ThreadPoolExecutor(1, "fstag-batches")
         self._side_threads = ThreadPoolExecutor(_SIDE_THREADS, "fstag-slow-requests")
+        self._large_threads = ThreadPoolExecutor(_SIDE_THREADS, "fstag-large-requests")
 
     async def run(
         self,
@@ -57,11 +61,11 @@ class Batcher(Generic[Text, Result]):
         """What `work(texts)` gives or raises. Requests with equal keys must bring work that does the same.
 
         Args:
-            may_be_slow: The work has a task to fit first. Like a large request, it stays out of the others' way.
+            may_be_slow: The work has a task to fit first. It waits for no large request, and no other waits for it.
         """
         loop = asyncio.get_running_loop()
         if characters > BATCH_CHARACTERS:
-            return await loop.run_in_executor(self._side_threads, work, texts)
+            return await _in_thread(self._large_threads, work, texts)
         if key not in self._lanes:
             self._lanes[key] = _Lane(work, self._side_threads if may_be_slow else self._main_thread)
             drain = loop.create_task(self._drain(key))
@@ -92,20 +96,50 @@ def _next_batch(waiting: deque[_Request[Text, Result]]) -> list[_Request[Text, R
     return batch
 
 
+async def _in_thread(
+    threads: Executor, work: Callable[[Sequence[Text]], Sequence[Result]], texts: Sequence[Text]
+) -> Sequence[Result]:
+    """If this is cancelled, the work does not start, or ends at its next check."""
+    unwanted = threading.Event()
+
+    def work_while_wanted() -> Sequence[Result]:
+        with cancellable(unwanted):
+            return work(texts)
+
+    try:
+        return await asyncio.get_running_loop().run_in_executor(threads, work_while_wanted)
+    finally:
+        unwanted.set()
+
+
 async def _answer(lane: _Lane[Text, Result], batch: Sequence[_Request[Text, Result]]) -> None:
     """If the batch fails, each request is tried alone, so that only the one at fault gets the error."""
-    texts = [text for request in batch for text in request.texts]
-    try:
-        results = iter(await asyncio.get_running_loop().run_in_executor(lane.threads, lane.work, texts))
-    except Exception as error:
-        if len(batch) > 1:
-            for request in batch:
-                await _answer(lane, [request])
-        elif not batch[0].answer.cancelled():
-            batch[0].answer.set_exception(error)
+    batch = [request for request in batch if not request.answer.cancelled()]
+    if not batch:
         return
+    texts = [text for request in batch for text in request.texts]
+    working = asyncio.create_task(_in_thread(lane.threads, lane.work, texts))
+    all_left = asyncio.create_task(asyncio.wait([request.answer for request in batch]))
+    try:
+        done, _ = await asyncio.wait((working, all_left), return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        working.cancel()
+        all_left.cancel()
+    if working not in done:
+        return
+    if (error := working.exception()) is None:
+        _hand_out(batch, working.result())
+    elif len(batch) > 1:
+        for request in batch:
+            await _answer(lane, [request])
+    elif not batch[0].answer.cancelled():
+        batch[0].answer.set_exception(error)
+
+
+def _hand_out(batch: Sequence[_Request[Text, Result]], results: Sequence[Result]) -> None:
+    remaining = iter(results)
     for request in batch:
-        own = [next(results) for _ in request.texts]
+        own = [next(remaining) for _ in request.texts]
         if not request.answer.cancelled():
             request.answer.set_result(own)
 

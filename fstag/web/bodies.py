@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation, StrictBool
 
@@ -10,7 +10,9 @@ from fstag.core.errors import InputError, excerpt, expect
 from fstag.core.limits import check_limit
 from fstag.core.rows import to_examples
 from fstag.inference.inputs import to_queries
-from fstag.inference.tagger import TaskOptions
+
+if TYPE_CHECKING:
+    from fstag.inference.tagger import TaskOptions
 
 REQUEST_TEXTS = 10_000
 REQUEST_CHARACTERS = 2_000_000
@@ -51,24 +53,42 @@ class Parameters(BaseModel):
         """Equal for requests that can share a batch."""
         return _as_json(vars(self))
 
-    def options(self) -> TaskOptions:
+    def options(self) -> "TaskOptions":
         support = None
         if self.support is not None:
             listed = expect(self.support, list, "a list of examples for support (a request cannot name a file)")
             support = to_examples(listed, "support example")
         if self.labels is not None:
             _check_labels(self.labels)
-        return TaskOptions(
-            support=support, labels=self.labels, threshold=self.threshold, descriptions=self.descriptions
-        )
+        return {
+            "support": support,
+            "labels": self.labels,
+            "threshold": self.threshold,
+            "descriptions": self.descriptions,
+        }
 
 
-class TagRequest(BaseModel):
+class TagParameters(Parameters):
+    """With those of Hugging Face's token classification task."""
+
+    aggregation_strategy: Annotated[
+        Literal["none", "simple", "first", "average", "max"] | None,
+        Field(description="`none` gives the words of each span, with B- and I- tags. The others give whole spans."),
+    ] = None
+    ignore_labels: Annotated[list[str] | None, Field(description="Spans with these labels are left out.")] = None
+    stride: Annotated[int | None, Field(description="Ignored: a long text is always read whole.")] = None
+
+
+class TextsRequest(BaseModel):
     model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"inputs": "fly to Oslo tomorrow"}]})
 
     inputs: Annotated[SkipValidation[str | list[str] | list[list[str]]], Field(description="A text, or a list.")]
     parameters: Parameters | None = None
     options: Annotated[dict[str, Any] | None, Field(description="Sent by some clients, and ignored.")] = None
+
+
+class TagRequest(TextsRequest):
+    parameters: TagParameters | None = None
 
 
 class ParseRequest(BaseModel):

@@ -8,10 +8,12 @@ from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 
 import fstag
+from fstag.web import listening
 from fstag.web.answers import Answer, Failure, answer_errors
+from fstag.web.connections import Connection
 from fstag.web.guards import DOCS_PATH, Guards
 
-# Past this many open connections a request gets 503, so that memory stays bounded under any load.
+# With this many requests under way another gets 503, so that memory stays bounded under any load.
 CONNECTIONS = 1000
 _IDLE_SECONDS = 75  # longer than common clients and proxies keep an idle connection
 _SHUTDOWN_SECONDS = 10
@@ -44,6 +46,7 @@ class Server(uvicorn.Server):
             access_log=False,
             server_header=False,
             proxy_headers=False,
+            http=Connection,
             ws="none",
             limit_concurrency=CONNECTIONS,
             timeout_keep_alive=_IDLE_SECONDS,
@@ -51,6 +54,12 @@ class Server(uvicorn.Server):
         )
         super().__init__(config)
         self._on_ready = on_ready
+
+    def run(self, sockets: list[socket.socket] | None = None) -> None:
+        for claimed in sockets or ():
+            listening.allow_restart(claimed)
+            claimed.listen()
+        super().run(sockets)
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)

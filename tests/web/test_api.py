@@ -7,7 +7,6 @@ from huggingface_hub import InferenceClient
 from fstag.inference.tagger import Tagger
 from fstag.web import api, bodies
 from fstag.web.guards import BODY_BYTES
-from fstag.web.server import new_app
 from tests.tiny import SUPPORT, assert_same, toy_examples
 
 TEXTS = ["go to rome", "is it hot in lima today", "", "🛫 to new york\non monday"]
@@ -21,9 +20,7 @@ ASSISTANT = [
 def serve(run_app):
     def run(tagger, local=True):
         api.warm_up(tagger)
-        app = new_app(local)
-        app.include_router(api.routes(lambda: tagger))
-        return run_app(app).client
+        return run_app(api.serving_app(tagger, local)).client
 
     return run
 
@@ -60,12 +57,30 @@ def test_parameters_hold_for_one_request(client, tagger):
     assert_same(tag(client, TEXTS).json(), tagger(TEXTS))
 
 
-def test_hugging_faces_client_reads_it(client, tagger):
-    found = InferenceClient(str(client.base_url.join("/tag")), token="unused").token_classification(TEXTS[1])
-    assert [(span.entity_group, span.word) for span in found] == [
-        (entity["entity_group"], entity["word"]) for entity in tagger(TEXTS[1])
+@pytest.mark.parametrize("path", ["", "/", "/tag"])
+def test_hugging_faces_client_reads_it(client, tagger, path):
+    theirs = InferenceClient(str(client.base_url).rstrip("/") + path, token="unused")
+    wanted = [(entity["entity_group"], entity["word"]) for entity in tagger(TEXTS[1])]
+    for options in ({}, {"aggregation_strategy": "simple"}, {"aggregation_strategy": "max", "stride": 8}):
+        found = theirs.token_classification(TEXTS[1], **options)
+        assert [(span.entity_group, span.word) for span in found] == wanted != []
+
+
+def test_hugging_faces_parameters_have_their_meaning(client):
+    theirs, text = InferenceClient(str(client.base_url), token="unused"), "a ticket to New York for Monday"
+    assert [span.word for span in theirs.token_classification(text, ignore_labels=["O", "city"])] == ["Monday"]
+    words = theirs.token_classification(text, aggregation_strategy="none")
+    assert [(word.entity, text[word.start : word.end]) for word in words] == [
+        ("B-city", "New"),
+        ("I-city", "York"),
+        ("B-date", "Monday"),
     ]
-    assert found
+    assert tag(client, text, aggregation_strategy="mean").status_code == 400
+
+
+def test_the_bare_address_leads_to_the_docs(client):
+    page = client.get("/", follow_redirects=True)
+    assert page.status_code == 200 and page.url.path == "/docs"
 
 
 def test_a_server_without_labels_takes_them_from_each_request(serve, bare_tagger):
@@ -178,7 +193,7 @@ def test_an_unreadable_script_is_named_in_a_header(serve, make_tagger):
 def test_the_openapi_document_has_the_routes(client):
     document = client.get("/openapi.json").json()
     assert set(document["paths"]) == {"/tag", "/model/parse", "/health"}
-    assert "support" in document["components"]["schemas"]["Parameters"]["properties"]
+    assert "support" in document["components"]["schemas"]["TagParameters"]["properties"]
 
 
 def test_parse_has_rasas_shape(serve, bare_tagger):
@@ -205,8 +220,46 @@ def test_parse_gives_rasas_fallback_and_reads_buttons(serve, bare_tagger):
     assert pressed["intent"] == parse("/travel")["intent"] == {"name": "travel", "confidence": 1}
     values = [(entity["entity"], entity["value"]) for entity in pressed["entities"]]
     assert values == [("city", "Oslo"), ("city", "Rome"), ("seats", 2)]
-    for typed in ("/usr/bin", "/travel{oops", '/travel{"seats": NaN}'):
+    for typed in ("/usr/bin", "/ 2 please", "/what is this", "/ana@example.org", "/"):
         assert len(parse(typed)["intent_ranking"]) >= 2
+
+
+@pytest.mark.parametrize("support", [ASSISTANT, SUPPORT], ids=["intents", "no intents"])
+def test_a_button_may_name_an_intent_that_has_no_example(serve, bare_tagger, support):
+    client = serve(bare_tagger.bind(support=support))
+    wanted = {f"/{name}": (name, 1) for name in ("restart", "back", "session_start", "get_started")} | {
+        "/affirm@0.9": ("affirm", 0.9),
+        ' /affirm@7{"a": 1} ': ("affirm", 1),
+        "/affirm@0.1.2": ("affirm", 0),
+        "/affirm {oops}": ("affirm", 1),
+        '/affirm{"seats": NaN}': ("affirm", 1),
+    }
+    for text, (name, confidence) in wanted.items():
+        parse = client.post("/model/parse", json={"text": text}).json()
+        assert [parse["intent"]] == parse["intent_ranking"] == [{"name": name, "confidence": confidence}]
+        assert [(entity["entity"], entity["value"]) for entity in parse["entities"]] == [("a", 1)] * ("@7" in text)
+
+
+def test_a_retrieval_intent_is_split_as_in_rasa(serve, bare_tagger):
+    questions = {"who are you": "faq/ask_name", "is it hot": "faq/ask_weather"}
+    tagger = bare_tagger.bind(
+        support=[*ASSISTANT, *({"text": text, "spans": [], "intent": name} for text, name in questions.items())]
+    )
+    client = serve(tagger)
+    chances = {intent["name"]: intent["confidence"] for intent in tagger.parse("who are you")["intent_ranking"]}
+    either = chances["faq/ask_name"] + chances["faq/ask_weather"]
+    parse, pressed = (
+        client.post("/model/parse", json={"text": text}).json() for text in ("who are you", "/faq/ask_name")
+    )
+    assert parse["intent"] == parse["intent_ranking"][0] == {"name": "faq", "confidence": pytest.approx(either)}
+    assert sorted(intent["name"] for intent in parse["intent_ranking"]) == ["faq", "goodbye", "travel"]
+    assert parse["response_selector"]["faq"]["response"] == {
+        "intent_response_key": "faq/ask_name",
+        "utter_action": "utter_faq/ask_name",
+        "confidence": pytest.approx(chances["faq/ask_name"] / either),
+    }
+    assert parse["response_selector"]["all_retrieval_intents"] == ["faq"] and pressed["intent"]["name"] == "faq"
+    assert pressed["response_selector"]["faq"]["response"]["utter_action"] == "utter_faq/ask_name"
 
 
 def test_parse_without_intents_gives_the_entities(client):
