@@ -12,7 +12,7 @@ from fstag.core.examples import DEFAULT_DOMAIN, Example
 from fstag.core.markup import has_span_mark, parse_markup, seems_marked, to_markup
 from fstag.core.rows import TAG_KEYS, with_row_names
 from fstag.core.tags import example_from_tags, is_tag
-from fstag.io import delimited, tables
+from fstag.io import delimited, tables, workbook
 from fstag.io.formats import label_studio
 from fstag.io.formats.contents import Contents
 from fstag.io.formats.offsets import marked_example, marks_of
@@ -121,7 +121,7 @@ def _top_lines(source: Source) -> list[str]:
     if not source.is_workbook:
         return [line for _, line in source.lines[: tables.HEADER_ROWS]]
     rows = [row for grid in source.sheets.values() for row in grid[: tables.HEADER_ROWS]]
-    return [", ".join(filter(None, map(tables.cell_text, row))) for row in rows]
+    return [", ".join(filter(None, row)) for row in workbook.as_texts(rows)]
 
 
 def _table_with_markup(source: Source) -> Table | None:
