@@ -9,6 +9,7 @@ from random import Random
 from fstag.core.examples import Example
 from fstag.core.markup import Chunk, example_from_chunks
 from recipes.corpora import Corpus
+from recipes.sources.catalogue import TEMPLATES
 
 SENTENCES = 600
 OPENERS = ["hi, ", "hello ", "ok so ", "Hey! ", "please ", "Sorry, ", "um ", "yes, ", "no, ", "Good morning. ", "also "]
@@ -26,7 +27,7 @@ def written_domains() -> Corpus:
         random = Random(name)
         sentences = [_sentence(random.choice(templates), values, shared, random) for _ in range(SENTENCES)]
         domains[name] = list(dict.fromkeys(sentences))
-    return Corpus("Templates (model-labelled)", "examples/recipes/written_domains.txt", "Apache-2.0", "fstag", domains)
+    return Corpus(TEMPLATES.title, TEMPLATES.repository, TEMPLATES.licence, TEMPLATES.credit, domains)
 
 
 def _parse(body: str) -> tuple[dict[str, list[str]], list[str]]:

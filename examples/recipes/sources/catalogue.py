@@ -1,33 +1,54 @@
-"""Where each converted corpus comes from, on what terms, and whom to credit."""
+"""Where each corpus comes from, on what terms, and whom to credit."""
 
 from dataclasses import dataclass
 
+from recipes.sources import notices
 
-@dataclass(frozen=True)
-class Source:
-    """A public corpus.
+
+@dataclass(frozen=True, kw_only=True)
+class Credit:
+    """What a model card says of a corpus.
 
     Args:
-        repository: `owner/name` on GitHub.
+        repository: `owner/name` on GitHub, or a path in this project.
         licence: That of the annotations; what follows a semicolon is about the text, which may belong to others.
-        evaluation_only: It is never trained on, because of its terms or because scores are reported on it.
+        origin: Which of its text or labels a program, a language model or this project made.
+        notices: What its licence asks to be kept in full.
     """
 
     title: str
     repository: str
-    commit: str
     licence: str
     credit: str
+    origin: str = ""
+    notices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source(Credit):
+    """A public corpus that has a converter.
+
+    Args:
+        evaluation_only: It is never trained on, because of its terms or because scores are reported on it.
+    """
+
+    commit: str
     caveat: str = ""
     evaluation_only: bool = False
 
+
+_MATCHED = "This project located the values by string match."
+_HYPERNYMS = "This project labelled each noun with the WordNet hypernyms of its sense."
+_FROM_LINKS = "Labelled automatically, from Wikipedia's links."
+_BY_A_MODEL = f"A language model wrote the requests and their calls. {_MATCHED}"
+_OURS = "Model-written and model-labelled for this project."
 
 CATALOGUE: dict[str, Source] = {
     "train/fewnerd_a": Source(
         title="Few-NERD, first type set",
         repository="antonioloison/structshot",
         commit="e5549d0",
-        licence="CC BY-SA 4.0",
+        licence="CC BY-SA 4.0; Wikipedia text",
         credit="Ding et al. 2021",
         caveat="A third party's copy; the licence is that of thunlp/Few-NERD. Only this file's types are labelled,"
         " and neighbouring entities of one type merge.",
@@ -36,7 +57,7 @@ CATALOGUE: dict[str, Source] = {
         title="Few-NERD, second type set",
         repository="antonioloison/structshot",
         commit="e5549d0",
-        licence="CC BY-SA 4.0",
+        licence="CC BY-SA 4.0; Wikipedia text",
         credit="Ding et al. 2021",
         caveat="A third party's copy; the licence is that of thunlp/Few-NERD. Only this file's types are labelled,"
         " and neighbouring entities of one type merge.",
@@ -45,10 +66,11 @@ CATALOGUE: dict[str, Source] = {
         title="MultiCoNER 2, English",
         repository="OMGarad/MultiCoNER-2",
         commit="5b6ae49",
-        licence="CC BY 4.0",
+        licence="CC BY 4.0; Wikipedia text, CC BY-SA",
         credit="Fetahu et al. 2023 (Amazon)",
-        caveat="A participant's copy; the licence is from Amazon's entry in awslabs/open-data-registry. "
-        "Lower-case. Labels come from wiki links, so some mentions are unlabelled.",
+        origin=_FROM_LINKS,
+        caveat="A participant's copy; the licence is from Amazon's entry in awslabs/open-data-registry. Lower-case. "
+        "Mentions with no link are unlabelled.",
     ),
     "train/figer_wiki": Source(
         title="1k-WFB-g: Wikipedia with FIGER types",
@@ -71,6 +93,7 @@ CATALOGUE: dict[str, Source] = {
         commit="ccfb54f",
         licence="MIT; Wikipedia text, CC BY-SA",
         credit="Tan et al. 2022; Yao et al. 2019",
+        origin="This project derived the spans' labels from its relations.",
         caveat="Values are labelled with their relation to the article's subject, the rarest where there are "
         "several. Some are unlabelled. The same text as train/redocred.",
     ),
@@ -80,7 +103,8 @@ CATALOGUE: dict[str, Source] = {
         commit="278a231",
         licence="MIT; Wikipedia text, CC BY-SA",
         credit="Han et al. 2018",
-        caveat="One pair is labelled in each sentence. The subjects' labels are this project's, and model-written.",
+        origin="The subjects' labels are this project's, and model-written.",
+        caveat="One pair is labelled in each sentence.",
     ),
     "train/geneva": Source(
         title="GENEVA event roles",
@@ -173,7 +197,7 @@ CATALOGUE: dict[str, Source] = {
         commit="3f96461",
         licence="Apache-2.0",
         credit="Zhang et al. 2022; Brinkmann et al. 2023",
-        caveat="Values located by string match.",
+        origin=_MATCHED,
     ),
     "train/presidio_pii": Source(
         title="Presidio synthetic personal data",
@@ -181,7 +205,7 @@ CATALOGUE: dict[str, Source] = {
         commit="7622dec",
         licence="MIT; identities CC BY-SA 3.0 US",
         credit="Microsoft; Fake Name Generator",
-        caveat="Made from about 200 templates.",
+        origin="Generated from about 200 templates.",
     ),
     "train/citations": Source(
         title="AnyStyle references",
@@ -230,8 +254,8 @@ CATALOGUE: dict[str, Source] = {
         commit="3e74ab7",
         licence="CC BY 4.0",
         credit="Open Home Foundation and contributors",
-        caveat="Test sentences with few distinct values, which are located by string match. Closed slots (colour, "
-        "state, device class) are unlabelled.",
+        origin=_MATCHED,
+        caveat="Test sentences with few distinct values. Closed slots (colour, state, device class) are unlabelled.",
     ),
     "train/qamr": Source(
         title="QAMR questions and answers",
@@ -248,8 +272,8 @@ CATALOGUE: dict[str, Source] = {
         commit="ce753ec",
         licence="Apache-2.0",
         credit="Wu et al. 2024",
-        caveat="Written by ChatGPT. Values are located by string match, so reworded ones are unlabelled. Most "
-        "domains have one row.",
+        origin=f"ChatGPT wrote the requests and their calls. {_MATCHED}",
+        caveat="Reworded values are unlabelled. Most domains have one row.",
     ),
     "train/bfcl": Source(
         title="Berkeley Function Calling Leaderboard",
@@ -257,14 +281,15 @@ CATALOGUE: dict[str, Source] = {
         commit="6ea5797",
         licence="Apache-2.0",
         credit="Patil et al. 2025 (Berkeley)",
-        caveat="Values are located by string match, so reworded ones are unlabelled. Most domains have one row. "
-        "Some functions copy the Schema-Guided Dialogue schemas.",
+        origin=_MATCHED,
+        caveat="Reworded values are unlabelled. Most domains have one row. Some functions copy the Schema-Guided "
+        "Dialogue schemas.",
     ),
     "train/xquad_en": Source(
         title="XQuAD, English",
         repository="google-deepmind/xquad",
         commit="7d30520",
-        licence="CC BY-SA 4.0",
+        licence="CC BY-SA 4.0; Wikipedia text",
         credit="Artetxe et al. 2020; Rajpurkar et al. 2016",
         caveat="Each label is a question. Part of the SQuAD 1.1 development set.",
     ),
@@ -274,6 +299,8 @@ CATALOGUE: dict[str, Source] = {
         commit="d2ff786",
         licence="Princeton's WordNet licence; Brown Corpus text",
         credit="Miller et al. 1993 (Princeton University); Rada Mihalcea",
+        origin=_HYPERNYMS,
+        notices=(notices.SEMCOR, notices.WORDNET),
         caveat="A third party's copy. Very abstract nouns are unlabelled, and a name is only a person, a location or "
         "an organization.",
     ),
@@ -283,6 +310,8 @@ CATALOGUE: dict[str, Source] = {
         commit="b9b21fc",
         licence="WordNet 3.0 licence",
         credit="Princeton University",
+        origin=f"{_HYPERNYMS} It located the nouns by string match.",
+        notices=(notices.WORDNET,),
         caveat="A third party's copy. Only the noun that a sentence illustrates is labelled. Short, mostly lower-case.",
     ),
     "train/wordnet_definitions": Source(
@@ -291,6 +320,8 @@ CATALOGUE: dict[str, Source] = {
         commit="c31b9b8",
         licence="Apache-2.0; WordNet 3.0's glosses, under its licence",
         credit="Princeton University; Izquierdo and Postma",
+        origin=_HYPERNYMS,
+        notices=(notices.WORDNET,),
         caveat="The definitions of verbs and adverbs, which are fragments, less those with an untagged noun. Common "
         "labels are thinned.",
     ),
@@ -316,8 +347,9 @@ CATALOGUE: dict[str, Source] = {
         title="WikiSQL questions",
         repository="jkkummerfeld/text2sql-data",
         commit="5050bad",
-        licence="BSD-3-Clause; Wikipedia tables",
+        licence="BSD-3-Clause; Wikipedia tables, CC BY-SA",
         credit="Zhong et al. 2017 (Salesforce); Finegan-Dollak et al. 2018",
+        origin=_MATCHED,
         caveat="A value is labelled with its column's header, whose words often stand beside it. Only questions whose "
         "values are all found once and whose headers are plain English. Common labels are thinned.",
     ),
@@ -325,10 +357,11 @@ CATALOGUE: dict[str, Source] = {
         title="DART statements about tables",
         repository="Yale-LILY/dart",
         commit="bb644b1",
-        licence="MIT; Wikipedia tables",
+        licence="MIT; Wikipedia tables, CC BY-SA",
         credit="Nan et al. 2021",
-        caveat="Values are located by string match, and subjects are unlabelled. The development and test sets, less "
-        "the parts from E2E and from WebNLG, which is non-commercial.",
+        origin=_MATCHED,
+        caveat="Subjects and reworded values are unlabelled. The development and test sets, less the parts from E2E "
+        "and from WebNLG, which is non-commercial.",
     ),
     "train/tekgen_relations": Source(
         title="Text2KGBench relations, TekGen part",
@@ -336,6 +369,7 @@ CATALOGUE: dict[str, Source] = {
         commit="50a3d25",
         licence="CC BY-SA 4.0, TekGen CC BY-SA 2.0; Wikipedia text, CC BY-SA",
         credit="Mihindukulasooriya et al. 2023; Agarwal et al. 2021",
+        origin=f"Sentences were paired with Wikidata's facts automatically. {_MATCHED}",
         caveat="Its README names the ShareAlike licence but abbreviates it as CC BY 4.0. Subjects and some values are "
         "unlabelled. Common labels are thinned. The part from WebNLG, which is non-commercial, is left out.",
     ),
@@ -345,8 +379,9 @@ CATALOGUE: dict[str, Source] = {
         commit="2abe82b",
         licence="CC BY 3.0; open-access PubMed Central articles",
         credit="Bada et al. 2012; Cohen et al. 2017; the authors of UBERON, CL and SO",
-        caveat="A mention is labelled with the parent of its class in the ontology, so it may also be of a broader "
-        "label. Sentences with a discontinuous mention are left out. Common labels are thinned.",
+        origin="This project labelled each mention with the parent of its class in the ontology.",
+        caveat="A mention may also be of a label that is broader than its own. Sentences with a discontinuous "
+        "mention are left out. Common labels are thinned.",
     ),
     "train/astronomy_titles": Source(
         title="Astro-NER paper titles",
@@ -362,7 +397,8 @@ CATALOGUE: dict[str, Source] = {
         commit="fb617f3",
         licence="Apache-2.0",
         credit="Han et al. 2025",
-        caveat="Values are located by string match, so reworded ones are unlabelled. Domains are tiny.",
+        origin=_BY_A_MODEL,
+        caveat="Reworded values are unlabelled. Domains are tiny.",
     ),
     "train/acebench": Source(
         title="ACEBench API requests, English",
@@ -370,7 +406,8 @@ CATALOGUE: dict[str, Source] = {
         commit="56dd66c",
         licence="MIT",
         credit="Chen et al. 2025",
-        caveat="Values are located by string match, so reworded ones are unlabelled. Domains are tiny.",
+        origin=_BY_A_MODEL,
+        caveat="Reworded values are unlabelled. Domains are tiny.",
     ),
     "dev/sec_filings": Source(
         title="SEC loan agreements",
@@ -477,17 +514,18 @@ CATALOGUE: dict[str, Source] = {
         commit="3e74ab7",
         licence="CC BY 4.0",
         credit="Open Home Foundation and contributors",
-        caveat="Test sentences with few distinct values, which are located by string match. Closed slots (colour, "
-        "state, device class) are unlabelled.",
+        origin=_MATCHED,
+        caveat="Test sentences with few distinct values. Closed slots (colour, state, device class) are unlabelled.",
     ),
     "multilingual/multiconer2": Source(
         title="MultiCoNER 2, Bangla, Hindi and Farsi",
         repository="OMGarad/MultiCoNER-2",
         commit="5b6ae49",
-        licence="CC BY 4.0",
+        licence="CC BY 4.0; Wikipedia text, CC BY-SA",
         credit="Fetahu et al. 2023 (Amazon)",
-        caveat="A participant's copy; the licence is from Amazon's entry in awslabs/open-data-registry. "
-        "Lower-case. Labels come from wiki links, so some mentions are unlabelled.",
+        origin=_FROM_LINKS,
+        caveat="A participant's copy; the licence is from Amazon's entry in awslabs/open-data-registry. Lower-case. "
+        "Mentions with no link are unlabelled.",
     ),
     "multilingual/multileg": Source(
         title="MultiLeg court judgments, seven languages",
@@ -501,7 +539,7 @@ CATALOGUE: dict[str, Source] = {
         title="Japanese Wikipedia NER",
         repository="stockmarkteam/ner-wikipedia-dataset",
         commit="5e525c2",
-        licence="CC BY-SA 3.0",
+        licence="CC BY-SA 3.0; Wikipedia text",
         credit="Stockmark Inc.",
     ),
     "multilingual/kaznerd": Source(
@@ -554,14 +592,55 @@ CATALOGUE: dict[str, Source] = {
 TYPED = ("train/semcor", "train/wordnet_examples", "train/wordnet_definitions")
 GLOSSES_FILE = "train/wordnet_glosses.json"
 
-# This project's own text, by its folder in `written_passages`.
-WRITTEN: dict[str, Source] = {
-    part: Source(
+# What `recipes.corpora` reads straight from clones, by the function that reads it.
+UNCONVERTED: dict[str, Credit] = {
+    "snips": Credit(title="SNIPS", repository="sonos/nlu-benchmark", licence="CC0", credit="Coucke et al. 2018"),
+    "schema_guided": Credit(
+        title="Schema-Guided Dialogue",
+        repository="google-research-datasets/dstc8-schema-guided-dialogue",
+        licence="CC BY-SA 4.0",
+        credit="Rastogi et al. 2020",
+        origin="This project added the spans of counts and choices, by string match.",
+    ),
+    "home_assistant": Credit(
+        title="HWU64 and SLURP",
+        repository="xliuhw/NLU-Evaluation-Data, pswietojanski/slurp",
+        licence="CC BY 4.0",
+        credit="Liu et al. 2019; Bastianelli et al. 2020",
+    ),
+    "multidogo": Credit(
+        title="MultiDoGO",
+        repository="awslabs/multi-domain-goal-oriented-dialogues-dataset",
+        licence="CDLA-Permissive",
+        credit="Peskov et al. 2019",
+    ),
+    "crossner": Credit(
+        title="CrossNER",
+        repository="zliucr/CrossNER",
+        licence="MIT; Wikipedia text, CC BY-SA",
+        credit="Liu et al. 2021",
+    ),
+}
+
+TEMPLATES = Credit(
+    title="Templates (model-labelled)",
+    repository="examples/recipes/written_domains.txt",
+    licence="Apache-2.0",
+    credit="fstag",
+    origin=_OURS,
+)
+# By their folder in `written_passages`.
+WRITTEN: dict[str, Credit] = {
+    part: Credit(
         title=f"Written passages, {part.replace('_', ' ')} (model-labelled)",
         repository=f"examples/recipes/written_passages/{part}",
-        commit="",
         licence="Apache-2.0",
         credit="fstag; values by Faker",
+        origin=f"{_OURS} Real public names may stand in invented settings.",
     )
     for part in ("english", "many_domains", "world")
+}
+
+BY_TITLE: dict[str, Credit] = {
+    entry.title: entry for entry in (*UNCONVERTED.values(), *CATALOGUE.values(), TEMPLATES, *WRITTEN.values())
 }
