@@ -264,7 +264,7 @@ CATALOGUE: dict[str, Source] = {
         licence="MIT; Wikipedia and Wikinews text",
         credit="Michael et al. 2018",
         caveat="Each label is a question, and each row its own domain. Only answers that a validator confirmed, "
-        "and none from two articles that are also in GUM.",
+        "and none from the articles that are also in GUM.",
     ),
     "train/seal_tools": Source(
         title="Seal-Tools API requests",

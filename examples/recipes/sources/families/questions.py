@@ -12,8 +12,8 @@ from recipes.sources.rows import Row
 from recipes.sources.tokens import token_row
 
 MAX_ANSWER_TOKENS = 8
-# These two Wikinews articles are also in GUM, which is the Wiki domain of the NER benchmark.
-BENCHMARK_ARTICLES = ("Wiki1k:wikinews:844279:", "Wiki1k:wikinews:1498508:")
+# These Wikinews articles are also in GUM, which is the Wiki domain of the NER benchmark.
+BENCHMARK_ARTICLES = ("Wiki1k:wikinews:844279:", "Wiki1k:wikinews:1498508:", "Wiki1k:wikinews:1575176:")
 
 
 def qamr(clone: Clone) -> Iterator[Row]:
