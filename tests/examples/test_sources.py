@@ -31,7 +31,9 @@ def fake_clone(data, name, files):
     clone = Clone(data, CATALOGUE[name])
     for path, content in files.items():
         (clone.folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (clone.folder / path).write_bytes((content if isinstance(content, str) else json.dumps(content)).encode())
+        if not isinstance(content, bytes):
+            content = (content if isinstance(content, str) else json.dumps(content)).encode()
+        (clone.folder / path).write_bytes(content)
     return clone
 
 
@@ -296,7 +298,7 @@ def test_the_git_commands_give_the_named_commit_and_another_is_refused(tmp_path,
         run(data, "maintie")
 
 
-@pytest.mark.parametrize("name", ["train/maintie", "multilingual/ronec", "intents/hwu64"])
+@pytest.mark.parametrize("name", ["train/maintie", "train/wordnet_definitions", "multilingual/ronec", "intents/hwu64"])
 def test_converted_files_read_and_write_back_unchanged(tmp_path, name):
     path = Path(os.environ.get("FSTAG_DATA", tmp_path), f"spans/{name}.jsonl.gz")
     if not path.exists():
