@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 
 import regex
 
@@ -27,7 +28,7 @@ _AFTER_JOINT = "|".join(
 )
 _JOINT = rf"(?=\d)(?:{_AFTER_JOINT})"
 _IN_A_RUN = rf"(?<={_SPACED}){_SPACED}"
-_IN_A_NUMBER = rf"(?<=\d)\W{_JOINT}|(?<=\d\W){_JOINT}"
+_IN_A_NUMBER = regex.compile(rf"(?<=\d)\W{_JOINT}|(?<=\d\W){_JOINT}")
 
 
 class Pattern:
@@ -40,17 +41,25 @@ class Pattern:
     """
 
     def __init__(self, source: str, inside_numbers: bool = False) -> None:
-        self._source, flags = source, compile_pattern(source).flags
-        end_of_comment = "\n" if flags & regex.VERBOSE else ""
-        cuts = _IN_A_RUN if inside_numbers else f"{_IN_A_RUN}|{_IN_A_NUMBER}"
-        edge = f"(?u-i:(?!{cuts}))"
-        self._compiled = regex.compile(f"{edge}(?:{source}{end_of_comment}){edge}", flags & ~regex.VERBOSE)
+        self._source, self._flags, self._inside_numbers = source, compile_pattern(source).flags, inside_numbers
+        self._cutting_no_run = self._never_cutting(_IN_A_RUN)
+
+    @cached_property
+    def _cutting_no_number(self) -> regex.Pattern[str]:
+        """Five times as slow to compile, and needed only for a text in which the other cuts a number."""
+        return self._never_cutting(f"{_IN_A_RUN}|{_IN_A_NUMBER.pattern}")
+
+    def _never_cutting(self, places: str) -> regex.Pattern[str]:
+        edge, end_of_comment = f"(?u-i:(?!{places}))", "\n" if self._flags & regex.VERBOSE else ""
+        return regex.compile(f"{edge}(?:{self._source}{end_of_comment}){edge}", self._flags & ~regex.VERBOSE)
 
     def find(self, text: str) -> list[Offsets]:
         """The matches that hold a word, without the blanks at their ends."""
         seconds = limits.PATTERN_SECONDS + len(text) / limits.PATTERN_CHARACTERS_PER_SECOND
         try:
-            matches = [match.span() for match in self._compiled.finditer(text, timeout=seconds)]
+            matches = [match.span() for match in self._cutting_no_run.finditer(text, timeout=seconds)]
+            if not self._inside_numbers and any(_IN_A_NUMBER.match(text, edge) for span in matches for edge in span):
+                matches = [match.span() for match in self._cutting_no_number.finditer(text, timeout=seconds)]
         except (TimeoutError, MemoryError):
             raise InputError(
                 f"the pattern {excerpt(self._source)} ran for over {seconds:.1f} s on the text {excerpt(text)}; "
@@ -67,7 +76,7 @@ def compile_pattern(pattern: str) -> regex.Pattern[str]:
             "it as r'...' in Python, in single quotes in YAML, or with \\\\b in JSON"
         )
     with _as_input_error(pattern):
-        return regex.compile(pattern, cache_pattern=False)
+        return regex.compile(pattern)
 
 
 def check_repeats(patterns: Iterable[str]) -> None:

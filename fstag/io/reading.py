@@ -36,7 +36,9 @@ DATA_SUFFIX = re.compile(
     r"|train|dev|valid|test)"
 )
 # A project's own files, which are passed over without a word if they hold no examples. A README is never read.
-_PROJECT_FILE = re.compile(r"(licen[cs]e|requirements|changelog|makefile|dockerfile|__init__)(\.\w+)?", re.IGNORECASE)
+_PROJECT_FILE = re.compile(
+    r"(licen[cs]e|requirements|changelog|makefile|dockerfile|__init__)(\.\w+)?|(agent|package)\.json", re.IGNORECASE
+)
 _README = re.compile(r"readme(\.\w+)?", re.IGNORECASE)
 _PARQUET_SIGNATURE = b"PAR1\x15"
 # What `save_to_disk` writes for a Dataset, and for a DatasetDict.

@@ -64,7 +64,9 @@ def test_one_reply_may_fill_another_slot_in_each_intent(file, tmp_path):
     for slot in ("dropoff", "pickup"):
         phrase = {"data": [{"text": "Tartu", "alias": slot, "meta": "@sys.geo-city"}], "isTemplate": False}
         file(json.dumps([phrase]), f"intents/{slot}_usersays_en.json")
-    assert marked(tmp_path) == ["[Tartu](dropoff)", "[Tartu](pickup)"]
+    file('{"language": "en"}', "agent.json")
+    with warnings.catch_warnings(action="error"):
+        assert marked(tmp_path) == ["[Tartu](dropoff)", "[Tartu](pickup)"]
     for second in ("a", None):
         rows = [
             {"text": "Tartu", "spans": [[0, 5, slot]], "intent": name} for slot, name in (("x", "a"), ("y", second))
