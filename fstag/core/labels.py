@@ -9,7 +9,7 @@ from fstag.core import limits
 from fstag.core.errors import InputError, InputTypeError, check_choice, excerpt, expect, located
 from fstag.core.examples import check_label_name
 from fstag.core.json_schema import options_by_label
-from fstag.core.patterns import compile_pattern
+from fstag.core.patterns import check_repeats, compile_pattern
 from fstag.core.words import has_word, label_words
 
 ROLE_MARK = "."
@@ -105,6 +105,7 @@ def to_labels(given: object) -> tuple[Label, ...]:
         )
     limits.check_limit(len(labels), limits.LABELS, "labels")
     check_record_names(labels)
+    _check_patterns(labels)
     return tuple(labels)
 
 
@@ -190,9 +191,17 @@ def _spelling(given: object) -> str:
 def _patterns(given: object) -> tuple[str, ...]:
     patterns = tuple(expect(item, str, "a string as a pattern") for item in _listed(given, "a list of patterns"))
     limits.check_limit(len(patterns), limits.LABEL_PATTERNS, "patterns for one label")
-    for pattern in patterns:
-        compile_pattern(pattern)
+    check_repeats(patterns)
     return patterns
+
+
+def _check_patterns(labels: list[Label]) -> None:
+    """None is compiled until all are known to fit in memory together."""
+    check_repeats(pattern for label in labels for pattern in label.patterns)
+    for label in labels:
+        with located(f"label {excerpt(label.name)}"):
+            for pattern in label.patterns:
+                compile_pattern(pattern)
 
 
 def _listed(given: object, what: str) -> list[Any]:
