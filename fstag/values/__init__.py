@@ -10,6 +10,7 @@ Only a reading of the whole text counts. Babel and phonenumbers are imported whe
 """
 
 from fstag.values.context import Context, Now, make_context
-from fstag.values.reading import TYPES, Found, Reading, find_values, read, read_value
+from fstag.values.finding import Found, find_values
+from fstag.values.reading import TYPES, Reading, read, read_value
 
 __all__ = ["TYPES", "Context", "Found", "Now", "Reading", "find_values", "make_context", "read", "read_value"]
