@@ -2,20 +2,19 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.responses import RedirectResponse
-from typing_extensions import TypedDict  # pydantic cannot describe typing's before Python 3.12
 
 import fstag
 from fstag.core.errors import InputError
 from fstag.core.examples import check_text
 from fstag.core.scripts import is_unreadable
-from fstag.web import hugging_face, rasa
+from fstag.web import hugging_face, rasa, shapes
 from fstag.web.answers import Answer
 from fstag.web.batching import Batcher
-from fstag.web.bodies import Parameters, ParseRequest, TagParameters, TagRequest, Text, checked_texts
+from fstag.web.bodies import Parameters, ParseRequest, TagParameters, TagRequest, Text, TextsRequest, checked_texts
 from fstag.web.guards import DOCS_PATH
 from fstag.web.listening import WORK_SECONDS
 from fstag.web.server import new_app
@@ -33,25 +32,6 @@ WARNING_HEADER = "fstag-warning"
 _WARM_UP_TEXT, _WARM_UP_SUPPORT = "fly to Lima on Friday", ["fly to [Oslo](city)"]
 
 
-class Span(TypedDict):
-    """Offsets count code points. `value` is the span's typed or canonical value, and `group` numbers its record."""
-
-    entity_group: str
-    score: float
-    word: str
-    start: int
-    end: int
-    value: NotRequired[Any]
-    group: NotRequired[int]
-
-
-class Health(TypedDict):
-    status: Literal["ok"]
-    version: str
-    labels: list[str]
-    intents: list[str]
-
-
 def warm_up(tagger: "Tagger") -> None:
     """Do all that makes a first request slow: convert the encoder, fit the task, load the sentence encoder."""
     if has_task(tagger):
@@ -66,7 +46,7 @@ def has_task(tagger: "Tagger") -> bool:
 
 def script_warning(tagger: "Tagger", texts: Iterable[str]) -> str | None:
     """What to say, if a text may lack spans only because the checkpoint cannot read it."""
-    scripts = tagger.model.config.scripts
+    scripts = tagger.scripts
     if scripts and any(is_unreadable([text], scripts) for text in texts):
         return f"this checkpoint reads only the {' and '.join(scripts)} script; for others, use --model multilingual"
     return None
@@ -102,24 +82,29 @@ def routes(current_tagger: Callable[[], "Tagger"], timeout: float = WORK_SECONDS
         return Answer(results if is_list else results[0], headers={WARNING_HEADER: warning} if warning else None)
 
     @router.post("/", include_in_schema=False)  # where Hugging Face's clients send it
-    @router.post("/tag", response_model=list[Span] | list[list[Span]])
+    @router.post("/tag", response_model=list[shapes.Span] | list[list[shapes.Span]])
     async def tag(request: Request, body: TagRequest) -> Response:
         """A text gives its spans, and a list of texts gives a list for each."""
         return await run(request, _tag, body.inputs, body.parameters or TagParameters())
+
+    @router.post("/extract", response_model=shapes.Extraction | list[shapes.Extraction])
+    async def extract(request: Request, body: TextsRequest) -> Response:
+        """A text gives its fields and records, and why they may need a look. A list of texts gives a list."""
+        return await run(request, _extract, body.inputs, body.parameters or Parameters())
 
     @router.post("/model/parse", response_model=rasa.RasaParse)
     async def parse(request: Request, body: ParseRequest) -> Response:
         """A message's intent and entities, as a Rasa server gives them."""
         if pressed := rasa.from_button(check_text(body.text), current_tagger().schema.intents):
             return Answer(pressed)
-        return await run(request, _parse, body.text, Parameters())
+        return await run(request, _parse, body.text, Parameters(now=body.now, locale=body.locale))
 
-    @router.get("/health", response_model=Health)
+    @router.get("/health", response_model=shapes.Health)
     async def health() -> Response:
         """The server answers nothing until it is warm, so any answer means that it is ready."""
         tagger = current_tagger()
         intents = list(tagger.schema.intents)
-        return Answer(Health(status="ok", version=fstag.__version__, labels=tagger.labels, intents=intents))
+        return Answer(shapes.Health(status="ok", version=fstag.__version__, labels=tagger.labels, intents=intents))
 
     return router
 
@@ -128,6 +113,10 @@ def _tag(tagger: "Tagger", parameters: TagParameters, texts: Sequence[Text]) -> 
     found = tagger(texts, **_keywords(tagger, parameters))
     ignored = set(parameters.ignore_labels or ())
     return [hugging_face.shaped(entities, parameters.aggregation_strategy, ignored) for entities in found]
+
+
+def _extract(tagger: "Tagger", parameters: Parameters, texts: Sequence[Text]) -> list[shapes.Extraction]:
+    return tagger.extract(texts, **_keywords(tagger, parameters))
 
 
 def _parse(tagger: "Tagger", parameters: Parameters, texts: Sequence[str]) -> list[rasa.RasaParse]:

@@ -1,7 +1,7 @@
 """What a request may bring. Its support and labels are data: never a path, and never a regular expression."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation, StrictBool
@@ -21,6 +21,9 @@ REQUEST_LABEL_CHARACTERS = 200_000
 # A text, or its words.
 Text = str | tuple[str, ...]
 
+_NOW = 'What dates such as "tomorrow" count from, in ISO 8601.'
+_LOCALE = "How dates, numbers and phone numbers are written, such as `en_GB`."
+
 
 class Parameters(BaseModel):
     """Each takes the place of the server's own, for this request."""
@@ -34,7 +37,7 @@ class Parameters(BaseModel):
     ] = None
     labels: Annotated[
         SkipValidation[list[str] | dict[str, str | dict[str, Any] | None] | None],
-        Field(description="Names; or by name a description, or `description`, `threshold` and `values`."),
+        Field(description="Names; or by name a description, or options such as `values` and `type`."),
     ] = None
     threshold: Annotated[
         SkipValidation[float | dict[str, float] | None],
@@ -43,15 +46,19 @@ class Parameters(BaseModel):
     descriptions: Annotated[
         SkipValidation[dict[str, str] | None], Field(description="By label, words to read in place of its name.")
     ] = None
+    now: Annotated[str | list[str | None] | None, Field(description=f"{_NOW} One for all texts, or one for each.")] = (
+        None
+    )
+    locale: Annotated[str | None, Field(description=_LOCALE)] = None
     is_split_into_words: Annotated[StrictBool, Field(description="Each text is a list of words.")] = False
 
     @property
     def change_the_task(self) -> bool:
         return any(given is not None for given in (self.support, self.labels, self.descriptions))
 
-    def key(self) -> str:
-        """Equal for requests that can share a batch."""
-        return _as_json(vars(self))
+    def key(self) -> Hashable:
+        """Equal for requests that can share a batch. A `now` for each text fits only its own request."""
+        return object() if isinstance(self.now, list) else _as_json(vars(self))
 
     def options(self) -> "TaskOptions":
         support = None
@@ -65,6 +72,8 @@ class Parameters(BaseModel):
             "labels": self.labels,
             "threshold": self.threshold,
             "descriptions": self.descriptions,
+            "now": self.now,
+            "locale": self.locale,
         }
 
 
@@ -97,6 +106,8 @@ class ParseRequest(BaseModel):
     model_config = ConfigDict(json_schema_extra={"examples": [{"text": "pay Ana 20 dollars"}]})
 
     text: SkipValidation[str]
+    now: Annotated[str | None, Field(description=_NOW)] = None
+    locale: Annotated[str | None, Field(description=_LOCALE)] = None
 
 
 def checked_texts(inputs: object, is_split_into_words: bool) -> tuple[list[Text], bool]:

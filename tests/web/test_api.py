@@ -3,9 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from huggingface_hub import InferenceClient
+from pydantic import TypeAdapter
 
 from fstag.inference.tagger import Tagger
-from fstag.web import api, bodies
+from fstag.web import api, bodies, shapes
 from fstag.web.guards import BODY_BYTES
 from tests.tiny import SUPPORT, assert_same, toy_examples
 
@@ -13,6 +14,16 @@ TEXTS = ["go to rome", "is it hot in lima today", "", "🛫 to new york\non mond
 ASSISTANT = [
     {"text": "from NYC to Oslo", "spans": [[5, 8, "city.from"], [12, 16, "city.to"]], "intent": "travel"},
     {"text": "thanks that is all", "spans": [], "intent": "goodbye"},
+]
+ORDER = "2 lamps and 3 desks tomorrow or 05/06/2026 or 99/99/9999"
+ORDER_LABELS = {
+    "quantity": {"record": "item", "type": "number"},
+    "product": {"record": "item"},
+    "due": {"type": "date"},
+}
+ORDER_SUPPORT = [
+    "[2](quantity) [lamps](product) and [3](quantity) [desks](product) [tomorrow](due) or [05/06/2026](due) or "
+    "[99/99/9999](due)"
 ]
 
 
@@ -192,7 +203,7 @@ def test_an_unreadable_script_is_named_in_a_header(serve, make_tagger):
 
 def test_the_openapi_document_has_the_routes(client):
     document = client.get("/openapi.json").json()
-    assert set(document["paths"]) == {"/tag", "/model/parse", "/health"}
+    assert set(document["paths"]) == {"/tag", "/extract", "/model/parse", "/health"}
     assert "support" in document["components"]["schemas"]["TagParameters"]["properties"]
 
 
@@ -268,3 +279,43 @@ def test_parse_without_intents_gives_the_entities(client):
     assert [(entity["entity"], entity["value"], "role" in entity) for entity in parse["entities"]] == [
         ("city", "Oslo", False)
     ]
+
+
+def test_extract_gives_typed_fields_and_records(serve, bare_tagger):
+    client = serve(bare_tagger)
+
+    def extract(inputs, **parameters):
+        parameters |= {"support": ORDER_SUPPORT, "labels": ORDER_LABELS}
+        return client.post("/extract", json={"inputs": inputs, "parameters": parameters})
+
+    found = extract(ORDER, now="2026-03-02", locale="en_GB").json()
+    items = [{"quantity": 2, "product": "lamps"}, {"quantity": 3, "product": "desks"}]
+    assert found["data"] == {"item": items, "due": ["2026-03-03", "2026-06-05"]}
+    assert TypeAdapter(shapes.Extraction).validate_python(found) == found and found["review"]
+    with ThreadPoolExecutor(4) as threads:
+        answers = list(threads.map(lambda _: extract([ORDER], now=["2026-01-01", "2027-01-01"]).json(), range(8)))
+    assert {answer[0]["data"]["due"][0] for answer in answers} == {"2026-01-02"}
+    each = extract([ORDER] * 2, now=["2026-01-01", "2027-01-01"]).json()
+    assert [one["data"]["due"][0] for one in each] == ["2026-01-02", "2027-01-02"]
+    for wrong in (
+        {"now": "soon"},
+        {"now": 5},
+        {"now": [[]]},
+        {"now": {}},
+        {"now": []},
+        {"locale": "../x"},
+        {"locale": 5},
+    ):
+        assert extract(ORDER, **wrong).status_code == 400, wrong
+
+
+@pytest.mark.parametrize(("record", "groups"), [(None, ["1", "2"]), ("delivery", ["item_1", "item_2"])])
+def test_parse_gives_groups_and_typed_values(serve, bare_tagger, record, groups):
+    labels = ORDER_LABELS | {"due": {"type": "date", "record": record}}
+    client = serve(bare_tagger.bind(support=ORDER_SUPPORT, labels=labels))
+    entities = client.post("/model/parse", json={"text": ORDER, "now": "2026-03-02", "locale": "en_GB"}).json()[
+        "entities"
+    ]
+    values = [entity["value"] for entity in entities]
+    assert values == [2, "lamps", 3, "desks", "2026-03-03", "2026-06-05", "99/99/9999"]
+    assert [entity["group"] for entity in entities[:4]] == [groups[0], groups[0], groups[1], groups[1]]

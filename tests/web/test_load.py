@@ -27,7 +27,6 @@ class SlowTagger:
 
     def __init__(self):
         self.released, self.started, self.stopped = threading.Event(), threading.Semaphore(0), threading.Semaphore(0)
-        self.model = self.config = self
 
     def __call__(self, texts, **_):
         if texts[0].startswith("slow"):
