@@ -4,6 +4,7 @@
 is used, as any other would misread some comment, set or flag and so count too little.
 """
 
+import sys
 from functools import lru_cache
 from typing import Any
 
@@ -17,7 +18,12 @@ _LIST_NAMES = ("items", "branches")
 @lru_cache(maxsize=4096)
 def added_by_repeats(pattern: str) -> int:
     """The parts that repeats add, beyond twice the pattern's length, which is what `+` makes of any pattern."""
-    return max(0, _size(_parsed(pattern)) - 2 * len(pattern))
+    try:
+        return max(0, _size(_parsed(pattern)) - 2 * len(pattern))
+    except _parser.error as error:
+        if "too big" not in error.msg:
+            raise
+        return sys.maxsize  # a count that the parser itself cannot hold
 
 
 def _parsed(pattern: str, flags: int = 0) -> Any:

@@ -98,3 +98,11 @@ def test_the_manuals_patterns_are_linear(run):
     assert any("@" in pattern for pattern in patterns)
     for pattern in patterns:
         Pattern(pattern).find(run * (60_000 // len(run)) + "@")
+
+
+@pytest.mark.parametrize(
+    "labels", [{"code": {"patterns": LARGE}}, {f"code {n}": {"patterns": [each]} for n, each in enumerate(LARGE)}]
+)
+def test_patterns_that_are_too_large_together_are_refused_before_any_is_compiled(no_compiling, labels):
+    with pytest.raises(InputError, match="repeats in all the patterns is past the limit"):
+        to_labels(labels)

@@ -80,7 +80,8 @@ def test_rules_are_saved_with_the_support_and_only_with_it(make_tagger, tmp_path
     [
         ("cat|category", "a category of cats", ["category"]),
         (r"\d{3} \d{3}", "1234 567 890", ["567 890"]),
-        (r"\d{4}(-\d\d)?", "1234-567 or 1234-56", ["1234", "1234-56"]),
+        (r"\d{4}( \d\d)?", "1234 567 or 1234 56", ["1234", "1234 56"]),
+        (r"\d{4}(-\d\d)?", "1234-567 or 1234-56", ["1234-56"]),
         (r"(?i)ab\d", "AB1, ab2x, éab3, 订ab4号", ["AB1", "ab4"]),
         (r"(?x) \d+  # digits", "a 12 b3", ["12"]),
         (r"(?a)\w+", "éa bc", ["bc"]),

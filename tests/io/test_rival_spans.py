@@ -76,14 +76,16 @@ def test_doccanos_intent_wins_over_the_one_that_it_imported(lines):
         (IMPORTED["tags"] | {"labels": ["O", "O", "B-city"]}, "ner_tags", "labels"),
         (IMPORTED["spacy"] | {"spans": {"sc": [RIGHT]}}, "ents", "spans"),
         (EXPORTED["doccano"] | IMPORTED["fstag"], "entities", "label"),
+        ({"Comments": [], "answer": "accept", "id": 1, "label": [[7, 11, "city"]], "spans": [WRONG]}, "spans", "label"),
     ],
 )
 def test_two_keys_that_disagree_are_both_named_and_either_can_be_chosen(lines, keys, old, new):
+    record = keys | TEXT  # the last case has its keys sorted, so their order tells nothing
     with pytest.raises(InputError, match=f"line 1: (?=.*'{old}')(?=.*'{new}').*--label-column"):
-        marked(lines(TEXT | keys))
+        marked(lines(record))
     with pytest.raises(InputError, match=f"example 0: (?=.*'{old}')(?=.*'{new}')"):
-        marked([TEXT | keys])
-    assert [marked(lines(TEXT | keys), key) for key in (old, new)] == [[FLY], [LIMA]]
+        marked([record])
+    assert [marked(lines(record), key) for key in (old, new)] == [[FLY], [LIMA]]
 
 
 def test_keys_that_agree_or_hold_no_spans_are_no_rivals(lines):

@@ -56,26 +56,30 @@ def _settled(row: dict[str, Json], other_uses: set[str], chosen: Sequence[str]) 
     exports = _exports(row, keys)
     if len(keys) < 2 and not exports:
         return row
-    if named := [key for key in keys if key in chosen]:
-        kept, stale_tools = named, [export for export in exports if named[0] not in export.own]
-    elif exports:
+    kept = [key for key in keys if key in chosen]
+    last = None if kept else _last_export(row, exports)
+    if last:
         position = {key: number for number, key in enumerate(row)}
-        *stale_tools, last = sorted(exports, key=lambda export: max(map(position.__getitem__, export.signature)))
         end = max(position[key] for key in (*last.signature, *last.own))
         added_later = [key for key in keys if position[key] > end]
         _check_agreement(row, [*last.own[:1], *added_later])
         kept = list(last.own or added_later[:1])
-    else:
-        if "text" not in row:  # then offsets count nothing that can be read
-            keys = [key for key in keys if _holds_tags(row, key)]
-        _check_agreement(row, keys)
+    elif not kept:
+        # Without a text, offsets count nothing that can be read.
+        readable = [key for key in keys if "text" in row or exports or _holds_tags(row, key)]
+        _check_agreement(row, readable)
         # Of keys that agree, the one to keep is that which a list of examples may have too.
-        kept, stale_tools = (
-            sorted(keys, key=lambda key: (key not in ("spans", "ents"), not _holds_tags(row, key)))[:1],
-            [],
-        )
-    dropped = {*keys, *(key for export in stale_tools for key in export.signature)} - set(kept)
+        kept = sorted(readable, key=lambda key: (key not in ("spans", "ents"), not _holds_tags(row, key)))[:1]
+    outdated = [export for export in exports if export is not last and set(kept).isdisjoint(export.own)]
+    dropped = {*keys, *(key for export in outdated for key in export.signature)} - set(kept)
     return {key: value for key, value in row.items() if key not in dropped}
+
+
+def _last_export(row: dict[str, Json], exports: list[_Export]) -> _Export | None:
+    order = list(row)
+    if len(exports) > 1 and order == sorted(order):  # the keys no longer stand as they were written
+        return None
+    return max(exports, key=lambda export: max(map(order.index, export.signature)), default=None)
 
 
 def _exports(row: dict[str, Json], keys: list[str]) -> list[_Export]:

@@ -75,7 +75,8 @@ def read(source: Source) -> Contents:
 def _parse(source: Source) -> tuple[Contents, list[_Utterance]]:
     """The intents and entities, and the utterances, whose slots may still lack a value."""
     documents = [document for document in source.yaml_documents if document]
-    contents, utterances = Contents(), []
+    contents = Contents()
+    utterances: list[_Utterance] = []
     for item in (item for document in documents for item in (document if isinstance(document, list) else [document])):
         if field(item, "type", str) not in ("intent", "entity"):
             raise InputError(f"line {item['type'].line}: the type {excerpt(item['type'])} is neither intent nor entity")
