@@ -1,0 +1,212 @@
+"""The first pass over some readings: what the user's rules, the known shapes and the model each find there."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+import regex
+
+from fstag.core.errors import InputError, excerpt, located
+from fstag.core.examples import Span
+from fstag.core.labels import Label
+from fstag.core.patterns import Pattern
+from fstag.core.schema import Schema
+from fstag.core.scripts import is_unreadable
+from fstag.core.values import ValueIndex
+from fstag.core.words import Offsets, split_words
+from fstag.jobs.redaction import names, shapes
+from fstag.jobs.redaction.examples import examples
+from fstag.jobs.redaction.hits import Hit, Miss
+from fstag.jobs.redaction.judging import Looks, judge, looks_of
+from fstag.jobs.redaction.kinds import PERSON, Kind
+from fstag.jobs.redaction.pooling import pooled
+from fstag.jobs.redaction.readings import Reading
+from fstag.jobs.redaction.wholes import count_digits, find_wholes
+
+ENCODED = "encoded"
+_NEAR = 0.25  # of its threshold; a span that scores more is a near miss
+_LINE = regex.compile(r"[^\n]+")
+_FEWEST_DIGITS = 4  # in a text without letters, for the model to be asked about it
+
+ScoredSpans = Sequence[tuple[Span, float]]
+
+
+@dataclass(frozen=True)
+class Model:
+    """What redaction needs of a checkpoint.
+
+    Args:
+        tag: From a schema, texts and a threshold to each text's spans, which may overlap. Those at or below the
+            threshold may be left out.
+        threshold: Spans that score above it are replaced, if they look like their label's values.
+        sure_threshold: Spans that score above it are believed as they are, and go wherever they recur.
+        scripts: Those that it can read, or None for all.
+        for_other_scripts: Gives the model that reads the rest. Without one, such text is refused.
+    """
+
+    tag: Callable[[Schema, Sequence[str], float], Sequence[ScoredSpans]]
+    threshold: float
+    sure_threshold: float
+    scripts: Sequence[str] | None = None
+    for_other_scripts: "Callable[[], Model] | None" = None
+
+
+@dataclass
+class Findings:
+    """What one reading holds."""
+
+    reading: Reading
+    hits: list[Hit] = field(default_factory=list)
+    misses: list[Miss] = field(default_factory=list)
+
+    @cached_property
+    def wholes(self) -> list[Offsets]:
+        first = self.reading.first
+        return [(first + start, first + end) for start, end in find_wholes(self.reading.text[first:])]
+
+    def value(self, hit: Hit) -> str:
+        return self.reading.text[hit.start : hit.end]
+
+
+@dataclass(frozen=True)
+class _Question:
+    """A schema to tag with, and the user's label for each of its labels that is wanted."""
+
+    schema: Schema
+    labels: Mapping[str, str]
+    looks: Mapping[str, Looks]
+
+
+class Search:
+    """
+    Args:
+        threshold_for: From a label and a model's threshold to the one that holds.
+    """
+
+    def __init__(self, schema: Schema, model: Model, threshold_for: Callable[[Label, float], float]) -> None:
+        self._schema, self._model, self._threshold_for = schema, model, threshold_for
+        looks = looks_of(schema)
+        self.kinds = {label.name: kind for label in schema.tagged_labels if (kind := looks[label.name].kind)}
+        self._label_of: dict[str, tuple[str, Kind]] = {}
+        for name, kind in self.kinds.items():
+            self._label_of.setdefault(kind.name, (name, kind))
+        self._patterns = [
+            (label.name, Pattern(pattern, inside_numbers=True)) for label in schema.labels for pattern in label.patterns
+        ]
+        self._values = _known_values(tuple(label for label in schema.labels if label.values))
+        self._questions = list(self._ask(looks))
+
+    def __call__(self, findings: Sequence[Findings]) -> None:
+        """Add to each what is found in it."""
+        searched = [found for found in findings if found.reading.searched]
+        for found in searched:
+            found.hits += (hit for hit in self._by_rules(found.reading) if hit.start >= found.reading.first)
+        self._by_models([found for found in searched if _is_for_the_model(found.reading)])
+
+    def _by_rules(self, reading: Reading) -> Iterator[Hit]:
+        text, first = reading.text, reading.first
+        own = text[first:]
+        for name, pattern in self._patterns:
+            with located(f"label {excerpt(name)}"):
+                yield from (Hit(first + start, first + end, name, 1.0, "pattern") for start, end in pattern.find(own))
+        if self._values:
+            words = split_words(own)
+            for found, labels in self._values.find(own, words):
+                yield Hit(first + words[found[0]][0], first + words[found[-1]][1], labels[0], 1.0, "value")
+        for name, kind in self._label_of.values():
+            for shape in kind.shapes:
+                yield from (Hit(first + start, first + end, name, 1.0, "shape") for start, end in shape(own))
+            for extent in (extent for cue in kind.cues for extent in cue(text)):
+                if trimmed := names.trimmed(text, *extent) if kind is PERSON else extent:
+                    yield Hit(*trimmed, name, 1.0, "cue")
+        yield from (Hit(first + start, first + end, ENCODED, 1.0, "encoded") for start, end in shapes.encoded(own))
+
+    def _by_models(self, findings: Sequence[Findings]) -> None:
+        """A line with letters that the model cannot read goes to another model too, or else only to that."""
+        model = self._model
+        foreign = [(found, *line) for found in findings for line in _foreign_lines(found.reading.text, model.scripts)]
+        if foreign and self._questions:
+            if model.for_other_scripts is None:
+                found, start, end = foreign[0]
+                raise InputError(
+                    f"this checkpoint reads only the {' and '.join(model.scripts or ())} script, and would leave the "
+                    f'names in {excerpt(found.reading.text[start:end])}; use the checkpoint "multilingual", or name '
+                    "no model"
+                )
+            self._by_model(model.for_other_scripts(), foreign)
+        self._by_model(model, [(found, 0, len(found.reading.text)) for found in findings])
+
+    def _by_model(self, model: Model, stretches: Sequence[tuple[Findings, int, int]]) -> None:
+        texts = list(dict.fromkeys(found.reading.text[start:end] for found, start, end in stretches))
+        thresholds = {label.name: self._threshold_for(label, model.threshold) for label in self._schema.labels}
+        for question in self._questions if texts else ():
+            lowest = _NEAR * min(thresholds[label] for label in question.labels.values())
+            tagged = zip(texts, model.tag(question.schema, texts, lowest), strict=True)
+            answers = {text: list(pooled(text, spans)) for text, spans in tagged}
+            for found, offset, stop in stretches:
+                reading = found.reading
+                for (start, end, asked), score in answers[reading.text[offset:stop]]:
+                    label = question.labels.get(asked)
+                    start, end = max(offset + start, reading.first), offset + end
+                    if label is None or start >= end or score <= _NEAR * thresholds[label]:
+                        continue
+                    if is_unreadable([reading.text[start:end]], model.scripts):
+                        continue
+                    hit = Hit(start, end, label, score, "model", score > model.sure_threshold)
+                    if score <= thresholds[label]:
+                        found.misses.append(Miss(hit, "below the threshold"))
+                    elif isinstance(judged := judge(hit, reading, found.wholes, question.looks[asked]), Miss):
+                        found.misses.append(judged)
+                    else:
+                        found.hits.append(judged)
+
+    def _ask(self, looks: Mapping[str, Looks]) -> Iterator[_Question]:
+        """The known kinds are asked for with fstag's examples, and the user's labels with the user's.
+
+        The two are kept apart, since the user's examples would teach that whatever they leave unmarked is harmless.
+        """
+        schema = self._schema
+        known = {label.name for label in schema.tagged_labels if self._is_only_a_kind(label)}
+        by_kind = {self.kinds[name].name: name for name in sorted(known, reverse=True)}
+        if wanted := {kind: name for kind, name in by_kind.items() if kind in examples().shown_labels}:
+            yield _Question(examples(), wanted, looks_of(examples()))
+        own = [label for label in schema.labels if label.name not in known - schema.shown_labels]
+        if own:
+            asked = schema if len(own) == len(schema.labels) else Schema(schema.examples, own)
+            yield _Question(asked, {name: name for name in asked.tag_set.labels}, looks)
+
+    def _is_only_a_kind(self, label: Label) -> bool:
+        """Whether it comes from the preset, or has nothing but the name of a known kind."""
+        if label.name not in self.kinds:
+            return False
+        if label.description is None:
+            return label.name not in self._schema.shown_labels
+        return label.description == self.kinds[label.name].description
+
+
+@lru_cache(maxsize=2)
+def _known_values(labels: tuple[Label, ...]) -> ValueIndex[str]:
+    index = ValueIndex[str]()
+    for label in labels:
+        for value in label.values:
+            index.add(value.spelling, label.name)
+    return index
+
+
+def _is_for_the_model(reading: Reading) -> bool:
+    own = reading.text[reading.first :]
+    is_short_number = reading.first and not any(map(str.isalpha, own)) and count_digits(own) < _FEWEST_DIGITS
+    return not reading.is_key and not reading.quote and not is_short_number
+
+
+def _foreign_lines(text: str, scripts: Sequence[str] | None) -> Iterator[Offsets]:
+    if scripts is not None and not text.isascii():
+        word = _foreign_word(tuple(scripts))
+        yield from (line.span() for line in _LINE.finditer(text) if word.search(line[0]))
+
+
+@lru_cache
+def _foreign_word(scripts: tuple[str, ...]) -> regex.Pattern[str]:
+    """Two letters make a Chinese name. It takes three Greek ones, which also serve as symbols."""
+    known = "".join(rf"\p{{Script={name}}}" for name in (*scripts, "Common", "Inherited"))
+    return regex.compile(rf"(?!\p{{Greek}}{{2}}(?!\p{{L}}))(?:[\p{{L}}--[{known}]]\p{{M}}*){{2}}", regex.VERSION1)

@@ -1,0 +1,1 @@
+"""Rows, files and folders, taken apart for redaction and put together again."""
