@@ -4,14 +4,23 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from fstag.io.tables import cell_text, unused_name
-from fstag.io.texts import Row
+from fstag.io.texts import Row, Texts
 from fstag.jobs.redaction.hits import Part
 from fstag.jobs.redaction.redactor import Redactor
 from fstag.jobs.redaction.results import Redaction
 
 
-def redact_rows(redactor: Redactor, rows: Sequence[Row], text_column: str) -> Iterator[Row]:
+def redacted_batches(redactor: Redactor, texts: Texts) -> Iterator[list[Row]]:
     """What is found in a row's text goes from all its cells. A cell with nothing to lose stays the same object."""
+    named = {texts.text_column}
+    for rows in texts.batches():
+        others = [name for name in dict.fromkeys(name for row in rows for name in row.cells) if name not in named]
+        warn_of_unsearched(others)
+        named.update(others)
+        yield list(_redacted(redactor, rows, texts.text_column))
+
+
+def _redacted(redactor: Redactor, rows: Sequence[Row], text_column: str) -> Iterator[Row]:
     for row, redactions in zip(rows, redactor.rows(_parts(row, text_column) for row in rows), strict=True):
         text, others = redactions[0]["text"], iter(redactions[1:])
         cells = {}
