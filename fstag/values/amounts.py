@@ -41,7 +41,8 @@ def with_unit(make: Callable[[Any, Any], Any], amount: Number | Range, unit: str
 alias("PERCENT", "NUMBER|NUMBERS -? percent", "FRACTION of? a percent")
 rule("PERCENT", *ranges("NUMBER percent", "NUMBER percent"))(lambda context, first, last: ascending(first, last))
 alias("A_PERCENT", "PERCENT")
-alias("A_PERCENT", "about|a PERCENT", "percent NUMBER", loose=True)
+alias("A_PERCENT", "about|a PERCENT", loose=True)
+rule("A_PERCENT", "SIGN? percent NUMBER", loose=True)(lambda context, sign, number: number * (sign or 1))  # Turkish
 
 
 @rule("A_PERCENT", "SIGNED? NUMERAL|CARDINAL", loose=True)
@@ -79,6 +80,10 @@ def _unit_first(context: Context, currency: str, amount: Number) -> Money:
     return Money(amount, currency or None)
 
 
+shape("minus_after_code", r"(?<=[A-Z]{3})-(?=\d)", first="-")(lambda context: True)
+rule("SUM", "MONEY_UNIT minus_after_code SIZE")(lambda context, currency, amount: _sum(context, -amount, currency))
+
+
 @rule("SUM", "MONEY_UNIT NUMBER CURRENCY")
 def _unit_twice(context: Context, before: str, amount: Number, after: str) -> Money | None:
     """The second sign must add something: in "$5 $6" it belongs to the next sum."""
@@ -100,6 +105,11 @@ rule("SUM", "SIZE -? CENT")(lambda context, cents, currency: Money(Fraction(cent
 @rule("SUM", "WHOLE MONEY_UNIT and|with? WHOLE CENT?", loose=True)
 def _with_cents(context: Context, whole: int, currency: str, cents: int, cent: str | None) -> Money | None:
     return Money(whole + Fraction(cents, 100), _one_currency(currency, cent)) if cents < 100 else None
+
+
+@rule("SUM", "a? WHOLE? MONEY_UNIT and FRACTION")
+def _dollar_and_a_half(context: Context, whole: int | None, currency: str, fraction: Fraction) -> Money | None:
+    return _sum(context, (whole or 1) + fraction, currency) if fraction < 1 else None
 
 
 rule("SUM", "a MONEY_UNIT and? WHOLE CENT?", loose=True)(lambda context, *rest: _with_cents(context, 1, *rest))
@@ -192,7 +202,7 @@ def _quantity(context: Context, amount: Number | Range, unit: str | None) -> Any
     return with_unit(Quantity, amount, unit)
 
 
-@rule("QUANTITY", "WHOLE? UNIT and FRACTION", "a WHOLE? UNIT and FRACTION")
+@rule("QUANTITY", "a? WHOLE? UNIT and FRACTION")
 def _and_a_half(context: Context, whole: int | None, unit: str, fraction: Fraction) -> Quantity | None:
     return Quantity((whole or 1) + fraction, unit) if fraction < 1 else None
 

@@ -56,9 +56,9 @@ def _year_first(context: Context, year: str | None, mark: str, month: str, day: 
 
 
 @shape("NUMERIC_DAY", rf"{_START}(\d\d?) ?([-‐‑–./]) ?(\d\d?) ?\2 ?(\d{{4}}|(?<! )\d\d){_END}")
-@shape("NUMERIC_DAY", r"(\d\d?)([./]|) (?:/ )?(\d\d?)\2 (?:/ )?(\d{4}|\d\d)", loose=True)
+@shape("NUMERIC_DAY", r"(\d\d?)([./]|) (?:/ )?(\d\d?)\2 (?:/ )?(\d{4}|\d\d?)", loose=True)
 def _year_last(context: Context, first: str, mark: str, second: str, year: str) -> list[Day] | None:
-    if len(first) == len(year) and context.locale and context.locale.year_first:
+    if len(first) == 2 and len(year) <= 2 and context.locale and context.locale.year_first:
         return [_day(_year(context, first), int(second), int(year))]
     return _in_either_order(context, first, second, mark, _year(context, year)) if mark or len(year) == 4 else None
 
@@ -141,7 +141,7 @@ def _with_weekday(context: Context, weekday: int, day: Day) -> Day:
     return day._replace(weekday=weekday)
 
 
-rule("NAMED_DAY", "WRITTEN_DAY ,|.? WEEKDAY", "WRITTEN_DAY ( WEEKDAY )")(
+rule("NAMED_DAY", "WRITTEN_DAY .? ,? WEEKDAY", "WRITTEN_DAY ( WEEKDAY )")(
     lambda context, day, weekday: _with_weekday(context, weekday, day)
 )
 rule("NAMED_DAY", "WHICH WEEKDAY ,? the? WRITTEN_DAY")(lambda context, which, *rest: _with_weekday(context, *rest))

@@ -76,7 +76,7 @@ def _length(count: Number, unit: str) -> Length:
     return Length((Term(count, unit),))
 
 
-@rule("TERM", "WHOLE? TIME_UNIT and FRACTION", "a WHOLE? TIME_UNIT and FRACTION")
+@rule("TERM", "a? WHOLE? TIME_UNIT and FRACTION")
 def _and_a_half(context: Context, whole: int | None, unit: str, fraction: Fraction) -> Term | None:
     return Term((whole or 1) + fraction, unit) if fraction < 1 else None
 

@@ -22,6 +22,7 @@ _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _LONGEST_WORD = 120
 
 _TABLES = {"en": english.WORDS, "de": german.WORDS, "es": spanish.WORDS}
+_WRITE_NUMBERS_AS_ONE_WORD = ("de", "es")
 _FROM_CLDR = {
     "MONTH": locales.months,
     "WEEKDAY": locales.weekdays,
@@ -67,11 +68,11 @@ class Lexicon:
         self._symbols = symbols_under(root)
         self._phrases = _Phrase()
         self.words: set[str] = set()
-        table = _TABLES.get(locale.partition("_")[0], {})
-        self._add_table(table)
+        language = locale.partition("_")[0]
+        self._add_table(_TABLES.get(language, {}))
         self._add_table(common.WORDS)
         self._add_table(common.CASED_WORDS, cased=True)
-        for symbol in self._symbols:
+        for symbol in sorted(self._symbols):
             if not symbol[0].isalpha():
                 self._add(symbol, None, symbol)
             if symbol in _FROM_CLDR:
@@ -84,15 +85,13 @@ class Lexicon:
                 self._add("CURRENCY", code, name, cased=True)
 
         self._compound_part: re.Pattern[str] | None = None
-        if table in (german.WORDS, spanish.WORDS):
+        if language in _WRITE_NUMBERS_AS_ONE_WORD:
             parts = [key for key, phrase in self._phrases.longer.items() if "NUMBER_WORD" in phrase.meanings]
             self._compound_part = re.compile(f"(?:und)?({'|'.join(sorted(parts, key=len, reverse=True))})")
 
     def _add_table(self, table: Table, cased: bool = False) -> None:
         for symbol, value, spelling in entries(table, self._symbols):
             self._add(symbol, value, spelling, cased)
-            if not spelling.isascii():
-                self._add(symbol, value, spelling.translate(_UMLAUTS), cased)
 
     def _add(self, symbol: str, value: Any, spelling: str, cased: bool = False) -> None:
         """The first meaning that a phrase is given under a symbol stays."""
@@ -101,6 +100,8 @@ class Lexicon:
             phrase = phrase.longer.setdefault(token.key, _Phrase())
             self.words.add(token.key)
         (phrase.cased.setdefault(spelling, {}) if cased else phrase.meanings).setdefault(symbol, value)
+        if (without_umlauts := spelling.translate(_UMLAUTS)) != spelling:
+            self._add(symbol, value, without_umlauts, cased)
 
     def knows(self, word: str) -> bool:
         return word in self.words or bool(self._number_compound(word))

@@ -13,7 +13,8 @@ Names = Iterator[tuple[Any, str]]  # a value, and one way to write it
 
 _QUOTED = re.compile(r"'([^']*)'")
 _LITERAL = re.compile(r"'([^']+)'|([^\x00-\x7f\s]+)")
-_PLURAL_SAMPLES = (1, 2, 5)  # between them, they take each plural form that is usual
+_LEADING_COUNT = re.compile(r"^[\d.,]+\s*")
+_PLURAL_SAMPLES = (1, 2, 5, 20, 1.5)  # between them, they take each plural form that is usual
 _FIRST_YEAR_OF_CURRENCIES = 2000
 
 
@@ -125,7 +126,7 @@ def _unit_names(locale: str, units: dict[str, Any]) -> Names:
                     written = format_unit(count, unit, length, locale=known)  # type: ignore[arg-type]
                 except UnknownUnitError:
                     continue
-                name = written.removeprefix(str(count)).strip()
+                name = _LEADING_COUNT.sub("", written)
                 if name != written and not (name.isascii() and len(name) == 1):  # a lone letter means too many things
                     yield value, name
 

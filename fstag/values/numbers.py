@@ -227,7 +227,7 @@ def _scale(context: Context, first: tuple[NumberWord, ...], second: tuple[Number
 alias("SCALE", "SHORT_SCALE", "DOZEN")
 
 
-@rule("SIZE", "WHOLE? SCALE and FRACTION", "a WHOLE? SCALE and FRACTION")
+@rule("SIZE", "a? WHOLE? SCALE and FRACTION")
 def _million_and_a_half(context: Context, count: int | None, scale: int, fraction: Fraction) -> Number | None:
     return ((count or 1) + fraction) * scale if scale != 100 and fraction < 1 else None
 
@@ -238,6 +238,13 @@ alias("SIZE", "CARDINAL", "FIGURE", "a? COUNT_WORD")
 @rule("SIZE", "FIGURE of? a? -? SCALE", "CARDINAL SHORT_SCALE|DOZEN")
 def _scaled(context: Context, number: Number, scale: int) -> Number:
     return number * scale
+
+
+@rule("SIZE", "NUMERAL SCALE and|,? WHOLE SCALE?", loose=True)
+def _scaled_with_rest(context: Context, count: Number, scale: int, rest: int, rest_scale: int | None) -> Number | None:
+    """As in "2 million 300 thousand"."""
+    rest *= rest_scale or 1
+    return count * scale + rest if count.denominator == 1 and rest < scale else None
 
 
 @rule("NUMBER", "SIGNED? SIZE")

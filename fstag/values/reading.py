@@ -16,8 +16,8 @@ from fstag.values.numbers import plain
 from fstag.values.phones import read_phone
 
 TYPES = ("date", "time", "datetime", "duration", "number", "percent", "money", "quantity", "phone")
-LONGEST_VALUE = 250  # characters
 
+_MOST_CHARACTERS, _MOST_TOKENS = 250, 48
 _LANGUAGES = ("en", "de", "es")
 _LANGUAGES_OF_MONTHS = ("fr", "it", "pt", "nl")
 _LONGEST_WORD_IN_A_SHAPE = 2  # letters, as in PT5M
@@ -48,7 +48,7 @@ def read_value(text: str, type: str, now: Now = None, locale: str | None = None)
 
 def read(text: str, type: str, context: Context) -> Reading | None:
     check_choice("type", type, TYPES)
-    if len(text) > LONGEST_VALUE:
+    if len(text) > _MOST_CHARACTERS:
         return None
     text = _BLANKS.sub(" ", _INVISIBLE.sub("", text)).strip()
     if type == "phone":
@@ -56,6 +56,8 @@ def read(text: str, type: str, context: Context) -> Reading | None:
         return Reading(number) if number else None
 
     root, tokens = root_of(type), tokenise(text)
+    if len(tokens) > _MOST_TOKENS:
+        return None
     long_words = [key for key, _, _ in tokens if len(key) > _LONGEST_WORD_IN_A_SHAPE and key.isalpha()]
     for rank, locale in enumerate(locales_to_try(type, context)):
         if rank == 1 and not is_worth_another_language(tokens):

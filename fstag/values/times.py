@@ -243,7 +243,7 @@ class _DayPart(NamedTuple):
 rule("WHEN", "DAY_AND_PART")(lambda context, when: _DayPart(context.today + timedelta(when[0]), when[1]))
 rule("WHEN", "DATE DAY_PART?")(lambda context, day, part: _DayPart(day, part))
 shape("time_designator", r"(?<=\d)T(?=\d)", first="t")(lambda context: True)
-alias("then", ",|-|time_designator|date_word", ", at")
+alias("then", ",|-|by|time_designator|date_word", ", at")
 
 
 @rule("DATETIME", "WHEN then? SAID_CLOCK")

@@ -34,7 +34,8 @@ WORDS: Table = {
     "between": "between",
     "about": "about, around, approximately, approx, approx., roughly, circa, exactly, just, only",
     "on": "on, by, for, due, until, till",
-    "at": "at, by, around, at about, at around",
+    "at": "at, around, at about, at around",
+    "by": "by",
     "in": "in",
     "for": "for",
     # Numbers

@@ -31,7 +31,7 @@ WORDS: Table = {
     # Small words
     "a": "ein, eine, einer, einen, einem",
     "the": "der, die, das, den, dem, des",
-    "of": "des, der, im",
+    "of": "des, der, im, im jahr, des jahres",
     "and": "und",
     "from": "von, vom, ab",
     "to": "bis, bis zum, bis zu, bis um",

@@ -30,7 +30,7 @@ WORDS: Table = {
     # Small words
     "a": "un, una",
     "the": "el, la, las, los, el día, día",
-    "of": "de, del",
+    "of": "de, del, del año",
     "and": "y",
     "with": "con",
     "from": "de, del, desde",
