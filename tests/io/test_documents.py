@@ -76,6 +76,31 @@ def test_a_pdf_keeps_filled_fields_and_hyphens_and_sets_a_watermark_apart():
     assert text_of(pdf_bytes(draw), ".pdf") == "Name: | Ana Silva\nwrite to Lopez-\nGarcia today\n\nDRAFT"
 
 
+@pytest.mark.parametrize(
+    "parts",
+    [
+        [(400, "Coffee in large"), (386, "flasks, with"), (372, "milk")],
+        [(407, "Coffee in large"), (393, "flasks, with milk")],
+        [(414, "Coffee in large"), (400, "flasks, with"), (386, "milk")],
+    ],
+    ids=["top", "two centred", "three centred"],
+)
+def test_a_cell_of_several_lines_stays_in_its_row(parts):
+    others = [(50, 440, "Tea"), (250, 440, "1"), (350, 440, "£2"), (250, 400, "6"), (350, 400, "£8"), (50, 358, "Note")]
+    lines = text_of(pdf_bytes([*others, *((50, y, text) for y, text in parts)]), ".pdf").splitlines()
+    assert list(filter(None, lines)) == ["Tea | 1 | £2", "Coffee in large flasks, with milk | 6 | £8", "Note"]
+
+
+def test_a_name_with_room_between_its_letters_stays_two_words():
+    def draw(canvas):
+        text, left = "ANA SANS", 50
+        for letter in text:
+            canvas.drawString(left, 700, letter.strip())
+            left += canvas.stringWidth(letter) + 3
+
+    assert text_of(pdf_bytes(draw), ".pdf") == "ANA SANS"
+
+
 def test_offsets_know_their_page_and_a_scanned_page_is_named(tmp_path):
     (tmp_path / "a.pdf").write_bytes(pdf_bytes([(50, 700, "one")], [], draw_scan, [(50, 700, "four")]))
     with pytest.warns(UserWarning, match="a.pdf, page 3 was not read: it is a scan"):
@@ -171,10 +196,12 @@ def test_html_in_the_encoding_that_it_declares():
         ("<p>to M&uuml;nchen for <b>€5", {"subtype": "html"}),
     ],
 )
-@pytest.mark.parametrize("name", ["a.eml", "a.txt"])
-def test_a_mail_is_decoded_whatever_it_is_called(tmp_path, name, body, options):
+@pytest.mark.parametrize("name, line_end", [("a.eml", "\r\n"), ("a.eml", "\r"), ("a.txt", "\n")])
+def test_a_mail_is_decoded_whatever_it_is_called(tmp_path, name, line_end, body, options):
     mail = new_mail(body, "Bestellung für 7", **options)
-    (tmp_path / name).write_bytes(mail.as_bytes(policy=mail.policy.clone(linesep="\r\n")))
+    (tmp_path / name).write_bytes(
+        mail.as_bytes(policy=mail.policy.clone(linesep=line_end)).replace(b"=E2=82", b"=E2=%b=82" % line_end.encode())
+    )
     (row,) = read_texts(tmp_path / name)
     assert row.now == SENT and row.cells == {
         "sender": "José Álvarez <jose@example.com>",
@@ -232,6 +259,7 @@ def test_in_a_folder_each_bad_file_is_named_and_the_others_are_read(tmp_path):
         "empty.html": (b"<script>load()</script>", "it shows no text"),
         "secret.eml": (b"Content-Type: application/pkcs7-mime\n\nMIAG", "it is encrypted"),
         "cut.eml": (b"Content-Type: multipart/mixed; boundary=x\n\nno part", "it is damaged"),
+        "empty.eml": (b"", "it is empty"),
         "small.bin": (b"\x81\x8d\xfe\x01", "not valid UTF-8"),
         "other.bin": (b"\xe9\x03\xfe\x01", "binary file"),
         "long.txt": (b"a" * 2_000_001, "past the limit of 2,000,000"),

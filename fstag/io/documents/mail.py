@@ -59,6 +59,10 @@ def read(raw: bytes, encoding: str | None, name: str) -> Mail:
         raise InputError("it is in Outlook's own format; save it as .eml")
     if raw.startswith(streams.BYTE_ORDER_MARKS):
         raw = streams.decode(raw, encoding, name).encode()
+    if not raw.strip():
+        raise InputError("it is empty")
+    if b"\n" not in raw:  # lines end in a carriage return alone, which would cut a quoted-printable body short
+        raw = raw.replace(b"\r", b"\n")
     try:
         message = email.message_from_bytes(raw.lstrip(), policy=email.policy.default)
         mail = Mail({SENDER: _header(message, "From"), SUBJECT: _header(message, "Subject"), DATE: _date(message)})

@@ -12,7 +12,7 @@ from fstag.core.errors import InputError
 from fstag.io.documents.document import CELL_MARK, PDF_MEMORY_BYTES, PDF_PAGES, PDF_SECONDS, Document, Unread
 
 SIGNATURE = b"%PDF-"
-_READER = Path(__file__).with_name("pdf_pages.py")
+_ABOVE_PACKAGE = Path(__file__).parents[3]  # started there, the reader is this fstag's, and no file of the user's
 _PAGE_BREAK = "\n\n"
 _SCAN = "it is a scan, or has no text that can be copied; give it a text layer with an OCR program"
 
@@ -32,9 +32,9 @@ def read(raw: bytes, name: str) -> Iterator[Document | Unread]:
 def _pages(raw: bytes) -> list[list[list[str]] | None]:
     """Each page's lines and each line's cells, or None for a scanned page."""
     bounds = (PDF_PAGES, limits.TEXT_CHARACTERS, PDF_MEMORY_BYTES)
-    command = [sys.executable, "-P", str(_READER), *map(str, bounds)]
+    command = [sys.executable, "-m", "fstag.io.documents.pdf_pages", *map(str, bounds)]
     try:
-        done = subprocess.run(command, input=raw, capture_output=True, timeout=PDF_SECONDS)
+        done = subprocess.run(command, input=raw, capture_output=True, cwd=_ABOVE_PACKAGE, timeout=PDF_SECONDS)
     except subprocess.TimeoutExpired:
         raise InputError(f"reading it takes longer than the limit of {PDF_SECONDS} seconds") from None
     if done.returncode == 1:  # an exception, which is no fault of the file's

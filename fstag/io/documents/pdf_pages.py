@@ -1,56 +1,36 @@
 """The program that pdf.py starts: a PDF on stdin, and as JSON on stdout its pages, or else why it cannot be read.
 
-It imports nothing of fstag's, so that it starts quickly. PDFium gives characters with their places, in the order in
-which they were drawn. Here they are joined into runs, and the runs that stand side by side into lines.
+PDFium gives characters with their places, in the order in which they were drawn. Here they are joined into runs.
 """
 
 import ctypes
 import json
 import math
+import re
 import sys
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
+from itertools import pairwise
 
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-Line = list[str]  # its cells
+from fstag.io.documents.pdf_lines import CELL_GAP, WORD_GAP, Line, Run, to_lines
 
-# Distances, in heights of a line.
-_WORD_GAP, _CELL_GAP = 0.15, 0.8
-_SAME_LINE = 0.45
-_PARAGRAPH_GAP = 1.2
 _DIRECTION_DEGREES = 15  # text whose directions round to the same multiple of this is read together
 # A scan is a page that is mostly a picture, with no more text than a scanner's stamp.
 _SCAN_SHARE, _STAMP_CHARACTERS = 0.5, 60
 _GARBLED_SHARE = 0.3
 _HYPHEN_AT_LINE_END = 2  # PDFium's code for it
+_SPACED_OUT = re.compile(r"(?: ?\b[^\W\d]\b){5}(?: \S)*")  # a heading with room between its letters
+_CONTROL_CODE = re.compile(r"[\x00-\x1f]")  # in place of a character that the font does not name
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 
 
 class Refusal(Exception):
     """Why the file cannot be read."""
-
-
-@dataclass
-class Run:
-    """Characters that follow each other on a line. The place is as if the page were turned to make them upright."""
-
-    text: str
-    direction: int
-    left: float
-    right: float
-    middle: float
-    height: float
-
-    def gap_to(self, other: "Run") -> float:
-        return max(other.left - self.right, self.left - other.right) / max(self.height, other.height)
-
-    def is_level_with(self, other: "Run") -> bool:
-        return abs(self.middle - other.middle) < _SAME_LINE * max(self.height, other.height)
 
 
 def read_pages(raw: bytes, most_pages: int, most_characters: int) -> list[list[Line] | None]:
@@ -65,8 +45,8 @@ def read_pages(raw: bytes, most_pages: int, most_characters: int) -> list[list[L
         characters += text_page.count_chars()
         if characters > most_characters:
             raise Refusal(f"{characters:,} or more characters in one document is past the limit of {most_characters:,}")
-        runs = list(_runs(text_page))
-        pages.append(None if _is_scan(page, "".join(run.text for run in runs)) else _lines(runs))
+        runs = _runs(text_page)
+        pages.append(None if _is_scan(page, "".join(run.text for run in runs)) else to_lines(_cleaned(runs)))
         page.close()
     return pages
 
@@ -116,72 +96,41 @@ def _characters(text_page: pypdfium2.PdfTextPage) -> Iterator[Run]:
         blank = ""
 
 
-def _runs(text_page: pypdfium2.PdfTextPage) -> Iterator[Run]:
-    """Within a run PDFium's order is kept, which is the order of reading also in Arabic and Hebrew."""
-    run = None
+def _runs(text_page: pypdfium2.PdfTextPage) -> list[Run]:
+    groups: list[list[Run]] = []
+    extent = None
     for character in _characters(text_page):
-        if run is None or not _continues(run, character):
-            if run is not None:
-                yield run
-            run = character
-        else:
-            run.text += character.text
-            run.left, run.right = min(run.left, character.left), max(run.right, character.right)
-    if run is not None:
-        yield run
+        if extent is None or not _continues(extent, character):
+            groups.append([])
+            extent = replace(character)
+        groups[-1].append(character)
+        extent.left, extent.right = min(extent.left, character.left), max(extent.right, character.right)
+    return list(map(_joined, groups))
+
+
+def _joined(characters: list[Run]) -> Run:
+    text = "".join(character.text for character in characters)
+    if _SPACED_OUT.fullmatch(text):  # PDFium has put a blank in every gap, but only the wider ones part words
+        gaps = [before.gap_to(after) for before, after in pairwise(characters)]
+        widest_in_word = min(gaps) + WORD_GAP
+        blanks = ["", *(" " if gap > widest_in_word else "" for gap in gaps)]
+        text = "".join(blank + character.text.strip() for blank, character in zip(blanks, characters, strict=True))
+    left, right = min(one.left for one in characters), max(one.right for one in characters)
+    return replace(characters[0], text=text, left=left, right=right)
 
 
 def _continues(run: Run, character: Run) -> bool:
     if run.direction != character.direction or not run.is_level_with(character):
         return False
-    return run.gap_to(character) < _CELL_GAP
+    return run.gap_to(character) < CELL_GAP
 
 
-def _lines(runs: list[Run]) -> list[Line]:
-    """From top to bottom, with an empty line for a wide space. Text in a margin's or a stamp's direction comes last."""
-    by_direction = defaultdict(list)
+def _cleaned(runs: list[Run]) -> list[Run]:
     for run in runs:
-        by_direction[run.direction].append(run)
-    lines: list[Line] = []
-    for parallel in sorted(by_direction.values(), key=lambda runs: -sum(len(run.text) for run in runs)):
-        above = None
-        for level in _levels(parallel):
-            first = level[0]
-            if lines and (above is None or above.middle - first.middle > (1 + _PARAGRAPH_GAP) * first.height):
-                lines.append([])
-            lines.append(_cells(level))
-            above = first
-    return lines
-
-
-def _levels(runs: list[Run]) -> list[list[Run]]:
-    """A run that lies over one of the line's is on the next line, however large a title beside them is."""
-    levels: list[list[Run]] = []
-    for run in sorted(runs, key=lambda run: -run.middle):
-        if levels and all(run.is_level_with(other) for other in levels[-1]):
-            levels[-1].append(run)
-        else:
-            levels.append([run])
-    return levels
-
-
-def _cells(level: list[Run]) -> Line:
-    cells: Line = []
-    before = None
-    for run in sorted(level, key=lambda run: run.left):
-        if before is None or before.gap_to(run) >= _CELL_GAP:
-            cells.append("")
-        elif before.gap_to(run) >= _WORD_GAP:
-            cells[-1] += " "
-        cells[-1] += _cleaned(run.text)
-        before = run
-    return cells
-
-
-def _cleaned(text: str) -> str:
-    """PDFium gives a character outside the basic plane as its two UTF-16 halves."""
-    whole = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return "".join(character for character in whole.translate(_LIGATURES) if character >= " ").strip()
+        # PDFium gives a character outside the basic plane as its two UTF-16 halves.
+        text = run.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_LIGATURES)
+        run.text = _CONTROL_CODE.sub("\ufffd", text).strip()
+    return runs
 
 
 def main(most_pages: int, most_characters: int, memory_bytes: int) -> None:
