@@ -29,13 +29,14 @@ from fstag.io.formats import FORMATS
 from fstag.io.formats.source import ReadOptions, Unlabelled
 from fstag.io.reading import load_labels, load_schema
 from fstag.io.texts import Kind, Texts, read_texts
+from fstag.values import make_context
 
 if TYPE_CHECKING:
     from fstag.integrations.pipeline import FewShotTaggingPipeline
 
 _SAVED_TASK = "tagger.json"
 _NO_TASK = "say what to tag: name labels with --label NAME, or give examples with --support FILE or --example"
-_TASK, _MODEL, _READING = "Labels and examples", "Model", "Reading files"
+_TASK, _VALUES, _MODEL, _READING = "Labels and examples", "Typed values", "Model", "Reading files"
 
 Model = Annotated[
     str | None,
@@ -68,7 +69,7 @@ LabelFile = Annotated[
     typer.Option(
         "--labels",
         metavar="FILE",
-        help="YAML or JSON: labels with their descriptions, thresholds, values and patterns.",
+        help="YAML or JSON: labels with their descriptions, types, records, values and patterns.",
         rich_help_panel=_TASK,
     ),
 ]
@@ -98,6 +99,20 @@ KeepLongest = Annotated[
 Encoding = Annotated[
     str | None,
     typer.Option(help="Of stdin, and of files that are not Unicode: cp1251, shift_jis, ...", rich_help_panel=_READING),
+]
+Now = Annotated[
+    str | None,
+    typer.Option(
+        metavar="DATE",
+        help='What "tomorrow" counts from, such as 2026-03-14 or 2026-03-14T09:30.',
+        rich_help_panel=_VALUES,
+    ),
+]
+NowColumn = Annotated[
+    str | None, typer.Option(help="The input's column that says when each text was written.", rich_help_panel=_VALUES)
+]
+Locale = Annotated[
+    str | None, typer.Option(help="How dates and numbers are written, such as en_GB or de_DE.", rich_help_panel=_VALUES)
 ]
 Force = Annotated[bool, typer.Option("--force", help="Replace the output if it exists.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
@@ -144,6 +159,8 @@ class TaggerOptions(ExampleOptions):
     labels: LabelFile = None
     threshold: Thresholds = None
     descriptions: Descriptions = None
+    now: Now = None
+    locale: Locale = None
     model: Model = None
     backend: Backend = "auto"
     device: Device = None
@@ -153,6 +170,11 @@ class TaggerOptions(ExampleOptions):
     def paths(self) -> list[Path | None]:
         """The files that are read, for `check_output`."""
         return [self.support, self.labels]
+
+    @property
+    def has_whole_task(self) -> bool:
+        """Whether no more labels can come with the model."""
+        return not _may_have_task(self.model)
 
     @cached_property
     def given_support(self) -> Schema | None:
@@ -175,10 +197,11 @@ class TaggerOptions(ExampleOptions):
 
     def check(self, needs_task: bool = True) -> None:
         """Read the files, and refuse what is known to be wrong. `load` does too; call this before slower work."""
+        make_context(self.now, self.locale)
         support, labels = self.given_support, self.given_labels
         shown = [(label.name, "the examples") for label in (support.labels if support else ())]
         slips.check_spellings([*shown, *((label.name, "the labels") for label in labels or ())], "label")
-        if not _may_have_task(self.model) and needs_task and support is None and labels is None:
+        if self.has_whole_task and needs_task and support is None and labels is None:
             raise InputError(_NO_TASK)
 
     def load(self, support: Schema | None = None, needs_task: bool = True) -> "FewShotTaggingPipeline":
@@ -190,7 +213,10 @@ class TaggerOptions(ExampleOptions):
         """
         self.check(needs_task and support is None)
         support, labels = support or self.given_support, self.given_labels
-        loaded = load_tagger(self.model, support, self.threshold, self.descriptions, self.backend, labels, self.device)
+        context = {name: value for name, value in (("now", self.now), ("locale", self.locale)) if value is not None}
+        loaded = load_tagger(
+            self.model, support, self.threshold, self.descriptions, self.backend, labels, self.device, **context
+        )
         if needs_task and not loaded.schema.labels and not loaded.schema.intents:
             raise InputError(_NO_TASK)
         return loaded
@@ -202,7 +228,9 @@ class InputOptions:
 
     input: Annotated[
         Path | None,
-        typer.Option(help="Texts: lines, CSV, TSV, .xlsx or JSON; or a folder, in which each file is one document."),
+        typer.Option(
+            help="Texts: lines, CSV, .xlsx, Parquet or JSON; a PDF, .docx, .eml or HTML file; or a folder of documents."
+        ),
     ] = None
     input_format: Annotated[
         Kind | None, typer.Option(help="By default, from the name of the input.", rich_help_panel=_READING)
@@ -241,11 +269,13 @@ def load_tagger(
     backend: str = "auto",
     labels: tuple[Label, ...] | None = None,
     device: str | None = None,
+    now: str | None = None,
+    locale: str | None = None,
 ) -> "FewShotTaggingPipeline":
     """Without a model, the pipeline chooses a bundled one by the support."""
     schema = support if support is None or isinstance(support, Schema) else Schema(support)
     location = None if model is None else _model_location(model)
-    threshold = _threshold(thresholds or (), Binding(schema or Schema(), labels or ()).schema)
+    threshold = parse_threshold(thresholds or (), Binding(schema or Schema(), labels or ()).schema)
     described = dict(map(_description, descriptions or ())) or None
     if not _may_have_task(model):  # every label is known already, so a mistyped one need not wait for the model
         Binding().override(schema, labels, threshold, described)
@@ -260,6 +290,8 @@ def load_tagger(
         "labels": labels,
         "threshold": threshold,
         "descriptions": described,
+        "now": now,
+        "locale": locale,
         "backend": backend,
         "device": None if device is None else check_device(device),
     }
@@ -334,7 +366,7 @@ def _description(option: str) -> tuple[str, str]:
     return label, words
 
 
-def _threshold(options: Sequence[str], schema: Schema) -> Threshold | None:
+def parse_threshold(options: Sequence[str], schema: Schema) -> Threshold | None:
     scores = {}
     for option in options:
         label, _, value = option.rpartition("=")

@@ -21,7 +21,9 @@ EXCEL_MARK = "\ufeff"  # Excel reads a file as UTF-8 only if it begins with this
 SEPARATORS = ",;\t|"
 _ONE_COLUMN = "\0"  # no text file holds it
 _HEADER_LINES = 100  # a header's cells may hold line breaks
-_FORMULA = re.compile(r"'*+(?![-+](?:[\d.,][\d., ]*+(?:[eE][-+]?\d+)?%?)?\Z)[=+\-@\t\r]")
+# A signed number or a phone number, with or without an extension. With no other letters, it can call no function.
+_SIGNED = r"[-+][-\d.,()/ \u00a0]*+(?:[eE][-+]?\d+|(?i:x|ext\.?) ?\d+)?%?"
+_FORMULA = re.compile(rf"'*+(?!{_SIGNED}\Z)[=+\-@\t\r]")
 
 
 def _own_parser() -> ModuleType:
@@ -120,7 +122,8 @@ def read_table(lines: Lines, names: Sequence[str], named_tsv: bool = False) -> T
                 yield f"line {first}", tables.padded([unguard_formula(cell) for cell in cells], width, "")
 
     above = (line.strip(SEPARATORS + ' "\r\n') for line in islice(lines(), dialect.header_line))
-    return Table(columns, text_column, rows, tuple(title for title in above if title and title != "sep="))
+    titles = tuple(title for title in above if title and title != "sep=")
+    return Table(columns, text_column, rows, titles, "," if dialect.separator == _ONE_COLUMN else dialect.separator)
 
 
 def split_line(line: str, separator: str) -> list[str]:
@@ -134,7 +137,7 @@ def write_table(stream: TextIO, columns: Sequence[str], rows: Iterable[Cells], s
 
 
 def guard_formula(cell: str) -> str:
-    """A spreadsheet would run a cell that begins like a formula, unless it is a plain number."""
+    """A spreadsheet would run a cell that begins like a formula, unless it is a number or a phone number."""
     return "'" + cell if _FORMULA.match(cell) else cell
 
 

@@ -1,15 +1,22 @@
-"""pandas data frames as tables and records, without importing pandas before the caller has."""
+"""Data frames and Parquet files as tables and records, without importing pandas before the caller has."""
 
+import math
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count
 from typing import TYPE_CHECKING, TypeGuard
 
+from fstag.core.errors import InputError
 from fstag.io import tables
+from fstag.io.lines import Opener
 from fstag.io.parsing import Json, Records
 from fstag.io.tables import NoTextColumn, PlacedCells, Table
 
 if TYPE_CHECKING:
     import pandas
+
+_PARQUET_BATCH_ROWS = 1024
 
 
 def is_frame(source: object) -> "TypeGuard[pandas.DataFrame]":
@@ -28,6 +35,34 @@ def frame_table(frame: "pandas.DataFrame", names: Sequence[str]) -> Table:
             yield f"row {number}", list(map(plain_cell, cells))
 
     return _table([str(name) for name in frame.columns], names, rows)
+
+
+def parquet_table(open_bytes: Opener, names: Sequence[str]) -> Table:
+    """Read a part at a time, so the file may be of any size."""
+    import pyarrow
+    import pyarrow.parquet
+
+    @contextmanager
+    def opened() -> Iterator[pyarrow.parquet.ParquetFile]:
+        with open_bytes() as stream:
+            try:
+                yield pyarrow.parquet.ParquetFile(stream)
+            except (pyarrow.ArrowException, OSError) as error:
+                raise InputError(f"it is damaged, or is no Parquet file ({error})") from None
+
+    def rows() -> Iterator[PlacedCells]:
+        numbers = count(1)
+        with opened() as file:
+            for batch in file.iter_batches(_PARQUET_BATCH_ROWS):
+                for cells in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+                    yield f"row {next(numbers)}", [None if _is_nan(cell) else cell for cell in cells]
+
+    with opened() as file:
+        return _table(file.schema_arrow.names, names, rows)
+
+
+def _is_nan(cell: object) -> bool:
+    return isinstance(cell, float) and math.isnan(cell)
 
 
 def records_table(records: Records, names: Sequence[str]) -> Table:

@@ -1,16 +1,21 @@
 """What CSV files, workbooks and data frames share: a header, named columns and rows of cells."""
 
+import base64
 import datetime
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import count, takewhile
 
 from fstag.core.errors import InputError, excerpt
 from fstag.core.rows import TOKEN_KEYS
+from fstag.io.parsing import WrittenNumber
 
 TEXT_COLUMNS = ("text", "utterance", "sentence", "message", "example", *TOKEN_KEYS)
 HEADER_ROWS = 20  # the header is among this many first rows
+
+_ENCODE = json.JSONEncoder(ensure_ascii=False).encode
 
 Cells = Sequence[object]
 PlacedCells = tuple[str, Cells]
@@ -21,7 +26,9 @@ class NoTextColumn(InputError):
 
     @classmethod
     def among(cls, names: Sequence[str], top: Iterable[str]) -> "NoTextColumn":
-        first = next((line.strip() for line in top if line.strip()), "")
+        first = next((line.strip() for line in top if line.strip(",; \t\r\n")), "")
+        if not first:
+            return cls("it is empty")
         return cls(
             f"no column is called {names[0]!r}; the first row is {excerpt(first, 200)}. Name the column of texts with "
             "column= (--column), or for examples with text_column= (--support-column)"
@@ -35,12 +42,14 @@ class Table:
     Args:
         rows: Gives each row with its place and one cell per column, each time that it is called.
         titles: What stands above the header.
+        separator: What parts the cells, if the table is written as text.
     """
 
     columns: tuple[str, ...]
     text_column: str
     rows: Callable[[], Iterator[PlacedCells]]
     titles: tuple[str, ...] = ()
+    separator: str = ","
 
     def column_named(self, names: Iterable[str]) -> str | None:
         position = find_column(self.columns, names)
@@ -73,15 +82,21 @@ def find_header(top: Sequence[Sequence[str]], names: Sequence[str]) -> int | Non
     return None
 
 
-def name_columns(header: Sequence[str], names: Sequence[str]) -> tuple[tuple[str, ...], str]:
-    """A name of its own for every column, and the name of the text's column."""
+def name_columns(
+    header: Sequence[str], names: Sequence[str], numbers: Iterable[int] = ()
+) -> tuple[tuple[str, ...], str]:
+    """A name of its own for every column, and the name of the text's column.
+
+    Args:
+        numbers: The columns' positions from 1, if some between them were left out.
+    """
     written = [cell.strip() for cell in header]
     text_column = written[find_column(written, names) or 0]
     if written.count(text_column) > 1:
         raise InputError(f"two columns are called {excerpt(text_column)}; rename one")
     reserved, used = set(written), set[str]()
     columns = []
-    for number, name in enumerate(written, 1):
+    for number, name in zip(numbers or count(1), written, strict=False):
         if not name or name in used:
             name = unused_name(f"{name or 'column'}_{number}", reserved)
             reserved.add(name)
@@ -111,10 +126,23 @@ def cell_text(cell: object) -> str:
         case None:
             return ""
         case bool() | list() | dict():
-            return json.dumps(cell, ensure_ascii=False, default=str)
+            return to_json(cell)
+        case bytes():
+            return base64.b64encode(cell).decode()
         case datetime.datetime() if cell.time() == datetime.time.min and cell.tzinfo is None:
             return cell.date().isoformat()
     return str(cell)
+
+
+def to_json(value: object) -> str:
+    """As `json.dumps` writes it, but a number that came with its digits written out keeps them."""
+    if isinstance(value, WrittenNumber | Decimal):
+        return str(value)
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{_ENCODE(cell_text(key))}: {to_json(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(to_json, value)) + "]"
+    return _ENCODE(value if value is None or isinstance(value, str | int | float) else cell_text(value))
 
 
 def _is_data(row: Sequence[str], above: Sequence[Sequence[str]]) -> bool:

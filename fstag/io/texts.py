@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple, get_args
 from fstag.core.errors import InputError, check_choice, excerpt, expect, located
 from fstag.core.examples import check_text
 from fstag.core.rows import TOKEN_KEYS
-from fstag.io import delimited, lines, parsing, streams, tables, workbook
+from fstag.io import delimited, frames, lines, parsing, streams, tables, workbook
 from fstag.io.documents import reading as documents
 from fstag.io.documents.document import DATE, FILE, Document, Unread
 from fstag.io.files import is_stream
@@ -21,7 +21,7 @@ from fstag.io.parsing import Json
 from fstag.io.reading import existing
 from fstag.io.tables import Table
 
-Kind = Literal["lines", "document", "csv", "xlsx", "jsonl", "json"]
+Kind = Literal["lines", "document", "csv", "xlsx", "parquet", "jsonl", "json"]
 
 TEXT = "text"
 KINDS: dict[str, Kind] = {
@@ -29,6 +29,7 @@ KINDS: dict[str, Kind] = {
     ".tsv": "csv",
     ".xlsx": "xlsx",
     ".xlsm": "xlsx",
+    ".parquet": "parquet",
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
     ".json": "json",
@@ -49,7 +50,7 @@ class Row(NamedTuple):
         line_end: As written, for a text that was a line.
         place: Such as `line 7` or a file's name, for messages.
         page_starts: The offset at which each page begins, for a PDF.
-        now: When it was written, for a mail and its attachments.
+        now: When it was written, from a mail's date or from a column of dates.
         is_converted: Whether the text was drawn from a file of another kind, such as a PDF.
     """
 
@@ -77,6 +78,8 @@ class Texts:
         longest_cell: In characters, for outputs that limit it.
         has_pages: Whether any row has.
         unread: The files, attachments and pages that were passed over.
+        separator: Of a CSV file.
+        layout: Of a workbook.
     """
 
     kind: Kind | Literal["folder"]
@@ -87,6 +90,12 @@ class Texts:
     longest_cell: int = 0
     has_pages: bool = False
     unread: tuple[Unread, ...] = ()
+    separator: str = ","
+    layout: workbook.Layout | None = None
+
+    @property
+    def are_documents(self) -> bool:
+        return self.kind in ("document", "folder")
 
     def __iter__(self) -> Iterator[Row]:
         return chain.from_iterable(self.batches())
@@ -122,7 +131,10 @@ def read_texts(
             raw = _whole(open_bytes)
             if not workbook.is_workbook(raw):
                 raise InputError("it is no .xlsx workbook, or has a password; save it as .xlsx without one")
-            return table_texts(workbook.read_table(workbook.read_sheets(raw, sheet), text_names(column)), kind, name)
+            table, layout = workbook.read_laid_out_table(workbook.read_sheets(raw, sheet), text_names(column))
+            return replace(table_texts(table, kind, name), layout=layout)
+        if kind == "parquet":
+            return table_texts(frames.parquet_table(open_bytes, text_names(column)), kind, name)
         if kind == "document":
             return _single_texts(_whole(open_bytes), path, encoding)
         if kind == "json":
@@ -133,7 +145,7 @@ def read_texts(
             named_tsv = path is not None and streams.suffix_of(path) == ".tsv"
             return table_texts(delimited.read_table(ended_lines, text_names(column), named_tsv), kind, name)
         if kind == "jsonl" and next(filter(str.strip, ended_lines()), "").lstrip().startswith("["):
-            listed = parsing.json_records("".join(ended_lines()))
+            listed = parsing.json_records(streams.decode(_whole(open_bytes), encoding, name))
             return _record_texts("json", lambda: listed, column)
         if kind == "jsonl":
             return _record_texts(kind, lambda: _json_lines(ended_lines(), count(1)), column)
@@ -175,7 +187,7 @@ def table_texts(table: Table, kind: Kind, name: object) -> Texts:
         for place, cells in table.rows():
             yield _row(place, dict(zip(table.columns, cells, strict=True)), table.text_column)
 
-    return _checked(kind, table.columns, table.text_column, rows)
+    return replace(_checked(kind, table.columns, table.text_column, rows), separator=table.separator)
 
 
 def _checked(

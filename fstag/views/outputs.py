@@ -1,16 +1,14 @@
 """Tagged rows to a file or to stdout. A format says what is written, and the file's name says in what it is held."""
 
 import io
-import json
 import os
 import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, TextIO
+from typing import IO, Literal, TextIO
 
 from rich.console import Console
 
@@ -18,32 +16,32 @@ from fstag.core.errors import InputError
 from fstag.core.markup import to_markup
 from fstag.core.rows import with_intent
 from fstag.core.safe import one_line, visible
-from fstag.io import delimited, streams, tables, workbook
+from fstag.io import delimited, streams, tables
 from fstag.io.documents.document import FILE
 from fstag.io.files import is_stream, staged_folder
 from fstag.io.formats import conll
 from fstag.io.formats import tagged as tagged_json
 from fstag.io.texts import Texts
-from fstag.views import highlight
+from fstag.views import highlight, workbooks
 from fstag.views.sheets import SHEETS
-from fstag.views.tagged import Heading, Tagged
+from fstag.views.tagged import FIELD_FORMATS, Heading, Tagged
 
-Format = Literal["colour", "markup", "jsonl", "conll", "csv", "html", "table", "spans", "redacted"]
+Format = Literal["colour", "markup", "jsonl", "conll", "csv", "html", "table", "records", "spans", "redacted"]
 Container = Literal["text", "csv", "tsv", "xlsx", "jsonl", "json", "folder"]
 
+_TABLES: tuple[Format, ...] = ("table", "records", "spans", "redacted")
 # What a file of each name is, and the formats that it can hold, with the default first.
 _BY_SUFFIX: dict[str, tuple[Container, tuple[Format, ...]]] = {
-    ".csv": ("csv", ("csv", "table", "spans", "redacted")),
-    ".tsv": ("tsv", ("csv", "table", "spans", "redacted", "conll")),
-    ".xlsx": ("xlsx", ("table", "spans", "redacted", "csv")),
-    ".jsonl": ("jsonl", ("jsonl", "table", "spans", "redacted")),
-    ".ndjson": ("jsonl", ("jsonl", "table", "spans", "redacted")),
-    ".json": ("json", ("jsonl", "table", "spans", "redacted")),
+    ".csv": ("csv", ("csv", *_TABLES)),
+    ".tsv": ("tsv", ("csv", *_TABLES, "conll")),
+    ".xlsx": ("xlsx", (*_TABLES, "csv")),
+    ".jsonl": ("jsonl", ("jsonl", *_TABLES)),
+    ".ndjson": ("jsonl", ("jsonl", *_TABLES)),
+    ".json": ("json", ("jsonl", *_TABLES)),
     **dict.fromkeys((".conll", ".iob", ".iob2", ".bio"), ("text", ("conll",))),
     **dict.fromkeys((".html", ".htm"), ("text", ("html",))),
 }
 _NEVER_WRITTEN = streams.OTHER_FORMATS | {".yml", ".yaml", ".conllu"}
-_SEPARATORS = {"csv": ",", "tsv": "\t"}
 
 
 @dataclass(frozen=True)
@@ -73,42 +71,51 @@ class Output:
     @property
     def needs_columns(self) -> bool:
         """Whether all the input's keys must be known before the first row is written."""
-        return self.format in ("table", "spans") or self.container in ("csv", "tsv", "xlsx")
+        return self.format in (*FIELD_FORMATS, "spans") or self.container in ("csv", "tsv", "xlsx")
 
     def check_room(self, texts: Texts) -> None:
         """Refuse, before any tagging, what a workbook is known not to hold."""
-        if self.container == "xlsx" and self.format != "spans":
-            workbook.check_size((texts.count or 0) + 1, texts.longest_cell)
+        if self.container == "xlsx":
+            workbooks.check_room(texts, self.format)
 
     def write(self, heading: Heading, results: Iterable[Tagged]) -> None:
         container = self.container or _like_input(heading.texts)
         if container == "folder" and self.path is not None:
             _write_documents(self.path, results)
-        elif container == "xlsx" and self.path is not None:
-            with streams.create_bytes(self.path) as packed:
-                workbook.write_table(packed, *SHEETS[self.format](heading, results))
+        elif self.path is None:
+            self._write_text(container, heading, results, sys.stdout)
         else:
-            with self._text_stream() as stream:
-                if container in _SEPARATORS:
-                    self._write_delimited(heading, results, stream, _SEPARATORS[container])
-                elif container in ("jsonl", "json"):
-                    _write_json(self._records(heading, results), stream, as_list=container == "json")
-                elif self.format == "redacted":
-                    stream.writelines(self._shown(tagged.row.text + tagged.row.line_end) for tagged in results)
-                else:
-                    _TEXT_WRITERS[self.format](heading, results, stream)
+            with streams.create_bytes(self.path) as raw:
+                self.write_into(raw, heading, results)
 
-    @contextmanager
-    def _text_stream(self) -> Iterator[TextIO]:
-        if self.path is None:
-            yield sys.stdout
+    def write_into(self, raw: IO[bytes], heading: Heading, results: Iterable[Tagged]) -> None:
+        """Write what the file would hold, and leave the file alone."""
+        container = self.container or _like_input(heading.texts)
+        if container == "xlsx":
+            workbooks.write_workbook(raw, self.format, heading, results)
             return
-        with streams.create_bytes(self.path) as raw:
-            stream = io.TextIOWrapper(raw, "utf-8", "backslashreplace", newline="")
-            try:
-                yield stream
-            finally:
-                stream.detach()  # flushes it, and leaves the closing to its owner
+        stream = io.TextIOWrapper(raw, "utf-8", "backslashreplace", newline="")
+        try:
+            self._write_text(container, heading, results, stream)
+        finally:
+            stream.detach()  # flushes it, and leaves the closing to its owner
+
+    def _write_text(self, container: Container, heading: Heading, results: Iterable[Tagged], stream: TextIO) -> None:
+        if container in ("csv", "tsv"):
+            self._write_delimited(heading, results, stream, self._separator(container, heading.texts))
+        elif container in ("jsonl", "json"):
+            _write_json(self._records(heading, results), stream, as_list=container == "json")
+        elif self.format == "redacted":
+            stream.writelines(self._shown(tagged.row.text + tagged.row.line_end) for tagged in results)
+        else:
+            _TEXT_WRITERS[self.format](heading, results, stream)
+
+    def _separator(self, container: Container, texts: Texts) -> str:
+        """The input's, unless the output's name rules that out."""
+        if container == "tsv":
+            return "\t"
+        is_named_csv = self.path is not None and streams.suffix_of(self.path) == ".csv"
+        return "," if is_named_csv and texts.separator == "\t" else texts.separator
 
     def _shown(self, text: str) -> str:
         """A file gets every character. What may reach a terminal gets control codes spelled out."""
@@ -124,11 +131,11 @@ class Output:
             return False
 
     def _write_delimited(self, heading: Heading, results: Iterable[Tagged], stream: TextIO, separator: str) -> None:
-        columns, rows = SHEETS[self.format](heading, results)
+        sheet = SHEETS[self.format](heading)
         if self.path is not None and self._is_file:
             stream.write(delimited.EXCEL_MARK)
-        shown = ([self._shown(tables.cell_text(cell)) for cell in cells] for cells in rows)
-        delimited.write_table(stream, list(map(self._shown, columns)), shown, separator)
+        shown = ([self._shown(tables.cell_text(cell)) for cell in cells] for cells in sheet.rows(results))
+        delimited.write_table(stream, list(map(self._shown, sheet.columns)), shown, separator)
 
     def _records(self, heading: Heading, results: Iterable[Tagged]) -> Iterator[Mapping[str, object]]:
         if self.format == "jsonl":
@@ -136,13 +143,8 @@ class Output:
             return (tagged_json.to_record(item.row.cells, column, item.entities, item.intent) for item in results)
         if self.format == "redacted":
             return (tagged.row.cells for tagged in results)
-        columns, rows = SHEETS[self.format](heading, results)
-        return (dict(zip(columns, cells, strict=True)) for cells in rows)
-
-
-def write_tagged(path: Path, heading: Heading, results: Iterable[Tagged], format: Format | None = None) -> None:
-    """Write rows that are already tagged, in the format or else in the one that the file's name gives."""
-    Output.to(path, format).write(heading, results)
+        sheet = SHEETS[self.format](heading)
+        return (dict(zip(sheet.columns, cells, strict=True)) for cells in sheet.rows(results))
 
 
 def _own_container(format: Format) -> Container | None:
@@ -167,7 +169,7 @@ def _write_documents(folder: Path, results: Iterable[Tagged]) -> None:
 
 
 def _write_json(records: Iterable[Mapping[str, object]], stream: TextIO, as_list: bool) -> None:
-    lines = (visible(json.dumps(record, ensure_ascii=False, default=tables.cell_text)) for record in records)
+    lines = (visible(tables.to_json(record)) for record in records)
     if as_list:
         stream.write("[")
         stream.writelines((",\n" if position else "\n") + line for position, line in enumerate(lines))

@@ -3,10 +3,8 @@
 import csv
 import datetime
 import gzip
-import io
 import json
 import os
-import re
 from pathlib import Path
 
 import openpyxl
@@ -14,84 +12,19 @@ import pandas
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from typer.testing import CliRunner
 
-from fstag import InputError, Label, Schema, Value
-from fstag.cli import common, progress, tag
-from fstag.cli.main import build_app
+from fstag import InputError, Label, Value
+from fstag.cli import progress
 from fstag.core.markup import to_markup
 from fstag.io import lines
 from fstag.io.formats.source import ReadOptions
 from fstag.io.reading import load_examples
 from fstag.io.texts import read_texts
 from fstag.views.frames import tag_table
-from fstag.views.outputs import write_tagged
+from fstag.views.outputs import Output
 from fstag.views.tagged import Heading, tag_rows
+from tests.cli.tagging import MESSAGES, StandIn, cells_of, records
 from tests.io.pipes import pipe_into, pipe_with
-
-APP = build_app(tag.tag)
-MESSAGES = "id,text,city\n007,Oslo to NYC for 20,home\n,,\n9,thanks,=1+1\n"
-
-
-class StandIn:
-    schema = Schema(labels=[Label("city"), Label("price")])
-    labels = ["city", "price"]
-    SPAN = re.compile(r"(?P<city>Oslo|NYC)|(?P<price>\d+)")
-
-    def __call__(self, texts):
-        return [[self._entity(found) for found in self.SPAN.finditer(text)] for text in texts]
-
-    def parse(self, texts):
-        return [
-            {"entities": spans, "intent": {"name": "go" if spans else None, "confidence": 0.75}}
-            for spans in self(texts)
-        ]
-
-    def redact(self, texts):
-        return [self.SPAN.sub(lambda found: f"<{found.lastgroup}>", text) for text in texts]
-
-    def _entity(self, found):
-        entity = {"entity_group": found.lastgroup, "score": 0.5, "word": found[0]}
-        return (
-            entity | {"start": found.start(), "end": found.end()} | ({"value": "New York"} if found[0] == "NYC" else {})
-        )
-
-
-@pytest.fixture
-def loads(monkeypatch):
-    """The arguments of each load of a model."""
-    calls = []
-    monkeypatch.setattr(common, "load_tagger", lambda *arguments: calls.append(arguments) or StandIn())
-    return calls
-
-
-@pytest.fixture
-def run(loads, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("in.csv").write_text(MESSAGES)
-
-    def run(command, *arguments, input=None, code=0, task="--label city"):
-        words = [*f"{task} {command}".split(), *arguments]
-        result = CliRunner().invoke(APP, words, input=input, catch_exceptions=False)
-        assert result.exit_code == code, result.output
-        return result
-
-    return run
-
-
-def cells_of(name):
-    """Read by other means than fstag's."""
-    if name.endswith(".xlsx"):
-        return [
-            ["" if cell is None else str(cell) for cell in row] for row in openpyxl.load_workbook(name).active.values
-        ]
-    raw = Path(name).read_bytes()
-    text = (gzip.decompress(raw) if name.endswith(".gz") else raw).decode("utf-8-sig")
-    return list(csv.reader(io.StringIO(text, newline=""), delimiter="\t" if ".tsv" in name else ","))
-
-
-def records(text):
-    return [json.loads(line) for line in text.splitlines()]
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.tsv", "out.csv.gz", "out.xlsx"])
@@ -99,10 +32,10 @@ def test_each_table_in_each_kind_of_file(run, name):
     formula = "=1+1" if name == "out.xlsx" else "'=1+1"
     wanted = {
         "table": [
-            ["id", "text", "city", "city_tagged", "price"],
-            ["007", "Oslo to NYC for 20", "home", "Oslo; New York", "20"],
-            [""] * 5,
-            ["9", "thanks", formula, "", ""],
+            ["id", "text", "city", "city_tagged", "price", "review", "doubt"],
+            ["007", "Oslo to NYC for 20", "home", "Oslo; New York", "20", "", "0"],
+            [*[""] * 6, "0"],
+            ["9", "thanks", formula, "", "", "", "0"],
         ],
         "spans": [
             ["id", "city", "row", "label", "value", "word", "start", "end", "score"],
@@ -130,8 +63,8 @@ def test_a_workbook_keeps_text_as_text_and_numbers_and_dates_as_they_are(run):
     book.save("in.xlsx")
     assert "left out as a title above the header: 'Export'" in run("--input in.xlsx --output out.xlsx").stderr
     cells = openpyxl.load_workbook("out.xlsx").active[2]
-    assert [cell.value for cell in cells] == ["007", "00042", day, -12.5, "=Oslo 007", "Oslo", "007"]
-    assert "".join(cell.data_type for cell in cells) == "ssdnsss"
+    assert [cell.value for cell in cells] == ["007", 42, day, -12.5, "=Oslo 007", "Oslo", "007", None, 0]
+    assert "".join(cell.data_type for cell in cells) == "sndnsssnn" and cells[1].number_format == "00000"
 
 
 def test_numbers_are_unchanged_and_formulas_defused(run):
@@ -186,7 +119,7 @@ def test_every_key_of_a_record_comes_through(run):
     assert first == {"id": 7, "text": None, "entities": []}
     assert list(second) == ["id", "text", "meta", "input_entities", "entities"] and second["meta"] == {"a": [1]}
     piped = run("--input-format jsonl --format table", input=Path("in.jsonl").read_text()).stdout
-    assert piped == 'id,text,meta,entities,city,price\n7,,,,,\n8,Oslo,"{""a"": [1]}",old,Oslo,\n'
+    assert piped == 'id,text,meta,entities,city,price,review,doubt\n7,,,,,,,0\n8,Oslo,"{""a"": [1]}",old,Oslo,,,0\n'
 
 
 PIECES = [*'ab ,;|\t"\n\r[]()\\=-é北🎉\x1b\u2028', "\r\n", "Oslo", "007", "text", "_x0041_"]
@@ -201,9 +134,9 @@ def test_rows_columns_and_text_survive_each_round_trip(tmp_path, suffix, rows):
     with (tmp_path / "in.csv").open("w", encoding="utf-8", newline="") as stream:
         csv.writer(stream).writerows([["id", "text", "note"], *(row.values() for row in wanted)])
     texts, path = read_texts(tmp_path / "in.csv"), tmp_path / f"out{suffix}"
-    write_tagged(path, Heading(texts, StandIn.schema), tag_rows(StandIn(), list(texts)), "table")
+    Output.to(path, "table").write(Heading(texts, StandIn.schema), tag_rows(StandIn(), list(texts)))
     back = read_texts(path)
-    assert back.columns == ("id", "text", "note", "city", "price")
+    assert back.columns == ("id", "text", "note", "city", "price", "review", "doubt")
     assert [{name: row.cells[name] or "" for name in texts.columns} for row in back] == wanted
 
 
@@ -236,6 +169,12 @@ def test_a_file_is_checked_through_before_a_model_loads(run, loads, monkeypatch,
         ("--input support --format redacted --output support/clean", "overlap"),
         ("--support support --output support/a.txt --force hi", "also an input"),
         ("--support support --output link.txt --force hi", "also an input"),
+        ("--input in.csv --output new/", "names a folder"),
+        ("--input in.csv --format records", "needs labels that have a record"),
+        ("--input in.csv --now-column sent", "no column 'sent'"),
+        ("--input in.csv --now-column city", "line 2, column 'city': 'home' is no date"),
+        ("--input empty.csv", "empty.csv: it is empty"),
+        ("order.pdf", "put --input before it"),
         ("in.csv", "put --input before it"),
         ("mesages.csv", "put --input before it"),
         ("--label a,b hi", "repeat it"),
@@ -247,6 +186,7 @@ def test_a_file_is_checked_through_before_a_model_loads(run, loads, monkeypatch,
 )
 def test_a_mistake_is_found_before_a_model_loads(run, loads, command, message):
     Path("long.txt").write_text("a" * 40_000)
+    Path("empty.csv").write_text("\n,,\n")
     Path("support").mkdir()
     Path("support/a.txt").write_text("to [Oslo](city)")
     Path("link.txt").symlink_to("support/a.txt")
@@ -274,9 +214,9 @@ def test_labels_examples_and_rules_reach_the_model(run, loads):
 
 def test_intents(run):
     assert run("--intents --format table Oslo hi").stdout.splitlines() == [
-        "text,city,price,intent,confidence",
-        "Oslo,Oslo,,go,0.75",
-        "hi,,,,0.75",
+        "text,city,price,intent,confidence,review,doubt",
+        "Oslo,Oslo,,go,0.75,,0",
+        "hi,,,,0.75,,0",
     ]
     for name in ("out.jsonl", "out.csv", "out.conll"):
         run(f"--intents --output {name} Oslo hi")
@@ -305,6 +245,30 @@ def test_a_folder_of_documents(run):
     run("--input docs --format redacted --output clean")
     written = {path.as_posix(): path.read_bytes() for path in Path("clean").rglob("*.*")}
     assert written == {"clean/a.txt": b"Dear all,\r\nto <city>", "clean/sub/b.log": b"for <price>"}
+
+
+@pytest.mark.parametrize("output", ["red.v2/", "made.v3"])
+def test_a_folder_with_a_dot_in_its_name_is_written_as_a_folder(run, output):
+    Path("docs").mkdir()
+    Path("made.v3").mkdir()
+    Path("docs/a.txt").write_text("to Oslo")
+    run(f"--input docs --format redacted --output {output}")
+    assert Path(output, "a.txt").read_text() == "to <city>"
+
+
+def test_an_error_in_tagging_names_its_row(run, monkeypatch):
+    def refuse(word):
+        def tag(self, texts):
+            if any(word in text for text in texts):
+                raise InputError("it ran too long")
+            return [[] for _ in texts]
+
+        monkeypatch.setattr(StandIn, "__call__", tag)
+
+    refuse("thanks")
+    assert run("--input in.csv", code=2).stderr == "error: line 4: it ran too long\n"
+    refuse("")
+    assert run("--input in.csv", code=2).stderr == "error: it ran too long\n"
 
 
 def test_pipes_as_input_and_output(run, tmp_path):
@@ -341,7 +305,7 @@ def test_data_frames():
     frame = pandas.DataFrame(columns, index=["x", "x"])
     before = frame.copy()
     table = tag_table(StandIn(), frame, "body")
-    pandas.testing.assert_frame_equal(table, frame.assign(city=["Oslo", ""], price=["20", ""]))
+    pandas.testing.assert_frame_equal(table, frame.assign(city=["Oslo", ""], price=["20", ""], review="", doubt=0))
     spans = tag_table(StandIn(), frame, "body", format="spans")
     pandas.testing.assert_frame_equal(spans[["n", 5]], frame.iloc[[0, 0], :2])
     assert list(spans["value"]) == ["Oslo", "20"] and "body" not in spans

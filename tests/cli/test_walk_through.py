@@ -22,4 +22,5 @@ def test_the_command_gives_the_table_that_the_page_shows(tmp_path, monkeypatch):
     shown = [
         [cell.strip() or None for cell in row.split("|")] for row in re.findall(r"^\|( (?:id|00\d) .*)\|$", PAGE, re.M)
     ]
-    assert list(map(list, openpyxl.load_workbook("tickets.xlsx").active.values)) == shown
+    rows = list(map(list, openpyxl.load_workbook("tickets.xlsx").active.values))
+    assert [row[:-2] for row in rows] == shown and rows[0][-2:] == ["review", "doubt"]

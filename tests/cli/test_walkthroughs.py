@@ -1,5 +1,6 @@
 """The manual's walk-throughs, from the files that they show to the results that they show."""
 
+import csv
 import re
 import shlex
 from pathlib import Path
@@ -46,8 +47,8 @@ def test_the_assistant():
         Path(name).write_text(files[name], "utf-8")
     assert "Intent accuracy" in run(evaluate) and "all intents" in Path("report.html").read_text("utf-8")
     run(parse)
-    rows = Path("parsed.csv").read_text("utf-8-sig").splitlines()
-    assert [row.rpartition(",")[0] for row in rows] == files["parsed.csv"].splitlines()
+    rows = csv.reader(Path("parsed.csv").read_text("utf-8-sig").splitlines())
+    assert [",".join(row[:-3]) for row in rows] == files["parsed.csv"].splitlines()
 
 
 @needs_data
