@@ -1,5 +1,6 @@
 """Files that their own tools accept, and supports that are too large to read to the end."""
 
+import gzip
 import json
 import warnings
 
@@ -14,6 +15,7 @@ from fstag.core.markup import to_markup
 from fstag.episodes.loading import check_episodes
 from fstag.io.formats.source import ReadOptions
 from fstag.io.reading import load_examples, load_schema
+from fstag.io.texts import read_texts
 
 LIMA = "fly to [Lima](city)"
 
@@ -190,3 +192,10 @@ def test_the_limit_counts_only_the_examples_of_a_support(file, low_limit):
     assert len(load_schema(path, ReadOptions(unlabelled="skip")).examples) == 1
     lookup = "- lookup: city\n  examples: |\n" + "    - Oslo\n" * MANY
     assert marked(file(f"nlu:\n- intent: a\n  examples: |\n    - {LIMA}\n{lookup}", "nlu.yml")) == [LIMA]
+
+
+def test_a_list_in_a_file_of_json_lines_is_held_to_the_limit_on_a_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", 1000)
+    (tmp_path / "texts.jsonl.gz").write_bytes(gzip.compress(json.dumps([{"text": "hi"}] * 500, indent=0).encode()))
+    with pytest.raises(InputError, match="bytes in one file is past the limit of 1,000"):
+        read_texts(tmp_path / "texts.jsonl.gz")
