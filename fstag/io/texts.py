@@ -280,7 +280,7 @@ def _folder_texts(folder: Path, column: str | None, encoding: str | None) -> Tex
     if column is not None:
         raise InputError("each file of a folder is one document, so there is no column to name")
     paths = {path.relative_to(folder).as_posix(): path for path in files_below(folder)}
-    kept: dict[str, list[Document | Unread]] = {}
+    kept = documents.read_pdfs(paths)
 
     def read_all() -> Iterator[Document | Unread]:
         """Plain text is read again on each pass, so that a large folder need not fit in memory."""

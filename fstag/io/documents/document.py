@@ -10,6 +10,9 @@ UNPACKED_BYTES = 100_000_000  # of the parts of a .docx that hold text
 PDF_PAGES = 1_000
 PDF_SECONDS = 60
 PDF_MEMORY_BYTES = 1_000_000_000
+TABLE_NESTING = 200
+MAIL_PARTS = 1_000
+MAIL_HEADER_CHARACTERS = 4_000  # of each header that is read, such as the subject
 MAIL_NESTING = 10  # mails attached to mails
 
 # Stands between the cells of a table's row. A run of blanks would not do, as tokenizers read it as one.

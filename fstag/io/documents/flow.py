@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from fstag.core import limits
-from fstag.io.documents.document import CELL_MARK
+from fstag.io.documents.document import CELL_MARK, TABLE_NESTING
 
 _BLANKS = re.compile(r"\s+")
 _SOFT_HYPHEN = "\u00ad"
@@ -42,6 +42,7 @@ class Flow:
 
     def start_row(self) -> None:
         self.end_line()
+        limits.check_limit(len(self._rows), TABLE_NESTING, "or more tables within each other")
         self._rows[-1].holds_table = True
         self._rows.append(_Row())
 

@@ -3,18 +3,21 @@
 import email
 import email.errors
 import email.policy
-import email.utils
 import mimetypes
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from email.message import EmailMessage
+from functools import cache
+from itertools import count
+from typing import Any
 
 from fstag.core.errors import InputError
+from fstag.core.limits import check_limit
 from fstag.io import streams
 from fstag.io.documents import html
-from fstag.io.documents.document import CELL_MARK, DATE, SENDER, SUBJECT
+from fstag.io.documents.document import CELL_MARK, DATE, MAIL_HEADER_CHARACTERS, MAIL_PARTS, SENDER, SUBJECT
 
 _MAILBOX_LINE = re.compile(rb"^From \S+ +\w{3} \w{3} +\d\d? \d\d:\d\d[^\n]*\n", re.MULTILINE)
 _HEADERS = re.compile(rb"(?:[!-9;-~]++:[^\n]*+\n(?:[ \t][^\n]++\n)*+)++")
@@ -64,7 +67,7 @@ def read(raw: bytes, encoding: str | None, name: str) -> Mail:
     if b"\n" not in raw:  # lines end in a carriage return alone, which would cut a quoted-printable body short
         raw = raw.replace(b"\r", b"\n")
     try:
-        message = email.message_from_bytes(raw.lstrip(), policy=email.policy.default)
+        message = email.message_from_bytes(raw.lstrip(), policy=_bounded_policy())
         mail = Mail({SENDER: _header(message, "From"), SUBJECT: _header(message, "Subject"), DATE: _date(message)})
         bodies = list(_bodies(message, mail.attachments, encoding, name))
     except InputError:
@@ -74,6 +77,22 @@ def read(raw: bytes, encoding: str | None, name: str) -> Mail:
     subject = [f"Subject: {mail.headers[SUBJECT]}"] if mail.headers[SUBJECT] else []
     mail.text = "\n\n".join(filter(None, [*subject, *bodies]))
     return mail
+
+
+def _bounded_policy() -> email.policy.EmailPolicy:
+    """For one mail. The parser takes quadratic time over a header, and parses it anew each time that it is looked at."""
+    parts = count(1)
+
+    def new_part(policy: Any) -> EmailMessage:
+        check_limit(next(parts), MAIL_PARTS, "or more parts in one mail")
+        return EmailMessage(policy)
+
+    @cache
+    def parsed_header(name: str, value: str) -> Any:
+        check_limit(len(value), MAIL_HEADER_CHARACTERS, f"characters in the header {name}")
+        return email.policy.default.header_factory(name, value)
+
+    return email.policy.default.clone(message_factory=new_part, header_factory=parsed_header, refold_source="none")
 
 
 def _header(message: EmailMessage, name: str) -> str:

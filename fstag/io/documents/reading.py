@@ -1,6 +1,8 @@
 """From a file to its documents, by its suffix or else by its first bytes."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -15,6 +17,7 @@ _WORD = (".docx", ".docm")
 _HTML = (".html", ".htm", ".xhtml")
 _MAIL = (".eml", ".mbox", ".mht", ".mhtml", ".msg")
 SUFFIXES = (".pdf", *_WORD, *_HTML, *_MAIL)
+_PDFS_AT_ONCE = 4
 _PICTURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"II*\0", b"MM\0*")
 
 
@@ -28,6 +31,13 @@ def read_file(path: Path, name: str, encoding: str | None = None) -> list[Docume
     except (InputError, OSError) as error:
         return [Unread(name, getattr(error, "strerror", None) or str(error))]
     return read_bytes(raw, name, streams.suffix_of(path), encoding)
+
+
+def read_pdfs(paths: Mapping[str, Path]) -> dict[str, list[Document | Unread]]:
+    """The PDFs among the files, by name. Each has a process of its own, so several are read at once."""
+    pdfs = {name: path for name, path in paths.items() if streams.suffix_of(path) == ".pdf"}
+    with ThreadPoolExecutor(min(_PDFS_AT_ONCE, os.cpu_count() or 1)) as pool:
+        return dict(zip(pdfs, pool.map(read_file, pdfs.values(), pdfs), strict=True))
 
 
 def read_bytes(
