@@ -57,7 +57,7 @@ def _text_of(archive: zipfile.ZipFile, part: str) -> str:
     with archive.open(part) as stream:
         while block := stream.read(_BLOCK_BYTES):
             parser.feed(block)
-    return "\n".join(map(_with_cell_marks, parser.close().split("\n")))
+    return "\n".join(map(_with_cell_marks, str(parser.close()).split("\n")))
 
 
 def _with_cell_marks(line: str) -> str:

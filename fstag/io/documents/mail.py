@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from email.message import EmailMessage
+from email.message import EmailMessage, MIMEPart
 from functools import cache
 from itertools import count
 from typing import Any
@@ -79,8 +79,8 @@ def read(raw: bytes, encoding: str | None, name: str) -> Mail:
     return mail
 
 
-def _bounded_policy() -> email.policy.EmailPolicy:
-    """For one mail. The parser takes quadratic time over a header, and parses it anew each time that it is looked at."""
+def _bounded_policy() -> "email.policy.EmailPolicy[EmailMessage]":
+    """For one mail. The parser takes quadratic time over a header, and parses it anew at each look."""
     parts = count(1)
 
     def new_part(policy: Any) -> EmailMessage:
@@ -95,18 +95,18 @@ def _bounded_policy() -> email.policy.EmailPolicy:
     return email.policy.default.clone(message_factory=new_part, header_factory=parsed_header, refold_source="none")
 
 
-def _header(message: EmailMessage, name: str) -> str:
+def _header(message: MIMEPart, name: str) -> str:
     """Some programs write UTF-8 into a header without encoding it."""
     return " ".join(str(message.get(name, "")).encode("utf-8", "surrogateescape").decode("utf-8", "replace").split())
 
 
-def _date(message: EmailMessage) -> datetime | None:
+def _date(message: MIMEPart) -> datetime | None:
     """By the sender's own clock, as that is what "tomorrow" counts from."""
     sent: datetime | None = getattr(message.get("Date"), "datetime", None)
     return sent and sent.replace(tzinfo=None)
 
 
-def _bodies(part: EmailMessage, attachments: list[tuple[str, bytes]], encoding: str | None, name: str) -> Iterator[str]:
+def _bodies(part: MIMEPart, attachments: list[tuple[str, bytes]], encoding: str | None, name: str) -> Iterator[str]:
     """The texts that a mail program would show. Other parts are added to `attachments`."""
     kind = part.get_content_type()
     if kind in _ENCRYPTED:
@@ -130,7 +130,7 @@ def _best_version(texts: list[str]) -> str:
     return next(iter(with_tables + fuller + texts), "")
 
 
-def _content(part: EmailMessage) -> bytes:
+def _content(part: MIMEPart) -> bytes:
     if part.is_multipart():  # an attached mail
         return b"".join(inner.as_bytes() for inner in part.iter_parts())
     content = part.get_payload(decode=True)
@@ -138,12 +138,12 @@ def _content(part: EmailMessage) -> bytes:
     return content if isinstance(content, bytes) else b""
 
 
-def _refuse_damage(part: EmailMessage) -> None:
+def _refuse_damage(part: MIMEPart) -> None:
     if any(isinstance(defect, _LOSING_DEFECTS) for defect in part.defects):
         raise InputError("it is damaged: a part of it cannot be decoded")
 
 
-def _unflowed(text: str, part: EmailMessage) -> str:
+def _unflowed(text: str, part: MIMEPart) -> str:
     """In the format of RFC 3676, a line that ends in a blank goes on in the next."""
     if str(part.get_param("format")).lower() != "flowed":
         return text
@@ -151,13 +151,13 @@ def _unflowed(text: str, part: EmailMessage) -> str:
     return re.sub(r"(?<!^--) \n(?:>+ ?)?(?=[^\n])", blank, text, flags=re.MULTILINE)
 
 
-def _is_decoration(part: EmailMessage) -> bool:
+def _is_decoration(part: MIMEPart) -> bool:
     """A signature, or a logo or a style sheet that the HTML refers to."""
     is_embedded = not part.is_attachment() and ("Content-ID" in part or "Content-Location" in part)
     is_look = part.get_content_maintype() in ("image", "font") or part.get_content_type() == "text/css"
     return part.get_content_type() in _SIGNATURES or (is_embedded and is_look)
 
 
-def _file_name(part: EmailMessage) -> str:
+def _file_name(part: MIMEPart) -> str:
     name = _UNSAFE_IN_NAME.sub("_", part.get_filename() or "attachment")[-_NAME_CHARACTERS:]
     return name if "." in name else name + (mimetypes.guess_extension(part.get_content_type()) or "")

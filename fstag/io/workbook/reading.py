@@ -136,7 +136,7 @@ def _parser(sheet: Any, source: Any) -> Any:
     return Parser(source, sheet._shared_strings, True, book.epoch, book._date_formats, book._timedelta_formats)
 
 
-def _links_and_notes(sheet: Any, parser: Any) -> Iterator[tuple[tuple[int, int], str, object]]:
+def _links_and_notes(sheet: Any, parser: Any) -> Iterator[tuple[tuple[int, int], str, Any]]:
     """Each with its row and column. A link to a place in the workbook is left out, as that place may move."""
     from openpyxl.comments.comment_sheet import CommentSheet
     from openpyxl.packaging.relationship import get_dependents, get_rels_path
@@ -154,7 +154,8 @@ def _links_and_notes(sheet: Any, parser: Any) -> Iterator[tuple[tuple[int, int],
             link.target = targets[link.id]
             yield coordinate_to_tuple(link.ref.partition(":")[0]), "link", link
     for relation in related.find(COMMENTS_NS):
-        for coordinate, note in CommentSheet.from_tree(fromstring(archive.read(relation.Target))).comments:
+        notes: Any = CommentSheet.from_tree(fromstring(archive.read(relation.Target)))
+        for coordinate, note in notes.comments:
             yield coordinate_to_tuple(coordinate), "note", note
 
 

@@ -7,7 +7,7 @@ import re
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from copy import copy
 from decimal import Decimal
@@ -114,7 +114,7 @@ class SheetWriter:
 
         self._layout, self._styles_only = book.layout, book.styles_only
         self._sheet, self._columns, self._rows = sheet, columns, 0
-        self._new_cell = lambda: WrittenCell(sheet, row=1, column=1)
+        self._new_cell: Callable[[], Any] = lambda: WrittenCell(sheet, row=1, column=1)
         self._style = cache(self._copied_style)
         self._last_letter = get_column_letter(len(columns))
         known = self._layout.columns if self._layout else {}
