@@ -69,7 +69,7 @@ def label_sheet(heading: Heading) -> Sheet:
     def rows_of(number: int, tagged: Tagged) -> Iterator[Cells]:
         spans = _Spans(tagged, labels)
         values = [cell for label in labels for cell in spans.cells(label)]
-        doubts = [_review_cell(tagged.review), round(tagged.doubt, _DOUBT_DIGITS)]
+        doubts = [_review_cell(tagged.review), tagged.doubt and round(tagged.doubt, _DOUBT_DIGITS)]
         yield [*map(tagged.row.cells.get, columns), *values, *_intent_cells(heading, tagged), *doubts]
 
     added = [column for label in labels for column in fields.columns_of(label, label.name)]

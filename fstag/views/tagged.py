@@ -40,7 +40,7 @@ class Tagged:
     entities: Entities = ()
     intent: Mapping[str, Any] | None = None
     review: Sequence[Reason] = ()
-    doubt: float = 0.0
+    doubt: float | None = None
 
     @property
     def example(self) -> Example:
@@ -111,7 +111,7 @@ def _tagged(
     else:
         found = parses if with_intents else [{"entities": entities} for entities in tagger(texts, **options)]
     return [
-        Tagged(row, _with_pages(row, one["entities"]), parse.get("intent"), one.get("review", ()), one.get("doubt", 0))
+        Tagged(row, _with_pages(row, one["entities"]), parse.get("intent"), one.get("review", ()), one.get("doubt"))
         for row, one, parse in zip(rows, found, parses, strict=True)
     ]
 
