@@ -94,6 +94,11 @@ def _next_year(context: Context, which: str, unit: str) -> int | None:
     return context.now.year + _AHEAD[which] if unit == "year" else None
 
 
+rule("YEAR", "the? CALENDAR_UNIT WHICH")(lambda context, unit, which: _next_year(context, which, unit))
+shape("YEAR_WITH_POINT", rf"([12])\.(\d{{3}}){_END}")(lambda context, *digits: _year(context, "".join(digits)))
+alias("YEAR", "YEAR_WITH_POINT", loose=True)
+
+
 @rule("DAY", "RANK|WHOLE")
 def _day_of_month(context: Context, day: int) -> int | None:
     return day if 1 <= day <= 31 else None
@@ -115,7 +120,7 @@ def _day_month_year(context: Context, day: int, month: int, year: int | None = N
 
 
 @rule("WRITTEN_DAY", "MONTH gap|the? DAY ,|-|/|of|in? YEAR", "MONTH -|/ DAY -|/ SHORT_YEAR")
-@rule("WRITTEN_DAY", "MONTH DAY , SHORT_YEAR", loose=True)
+@rule("WRITTEN_DAY", "MONTH DAY ,? SHORT_YEAR", loose=True)
 def _month_day_year(context: Context, month: int, day: int, year: int | None = None) -> Day:
     return _day(year, month, day)
 
@@ -145,6 +150,7 @@ rule("NAMED_DAY", "WRITTEN_DAY .? ,? WEEKDAY", "WRITTEN_DAY ( WEEKDAY )")(
     lambda context, day, weekday: _with_weekday(context, weekday, day)
 )
 rule("NAMED_DAY", "WHICH WEEKDAY ,? the? WRITTEN_DAY")(lambda context, which, *rest: _with_weekday(context, *rest))
+rule("NAMED_DAY", "WHICH WEEKDAY ,? the RANK")(lambda context, which, weekday, day: Day(day=day, weekday=weekday))
 rule("NAMED_DAY", "WEEKDAY ,? the? DAY")(lambda context, weekday, day: Day(day=day, weekday=weekday))
 rule("NAMED_DAY", "WEEKDAY")(lambda context, weekday: Day(weekday=weekday))
 rule("NAMED_DAY", "the RANK")(lambda context, day: Day(day=day) if 1 <= day <= 31 else None)
@@ -259,6 +265,9 @@ rule("TOLD_DAY", "PERIOD on|,|-? the? WEEKDAY")(lambda context, period, weekday:
 @rule("TOLD_DAY", "DAY of the? PERIOD", "RANK PERIOD")
 def _day_in(context: Context, day: int, period: Period) -> date | None:
     return period.first_day(context.today).replace(day=day) if period.months == 1 else None
+
+
+rule("TOLD_DAY", "PERIOD on|,? the? RANK")(lambda context, period, day: _day_in(context, day, period))
 
 
 @rule("TOLD_DAY", "RANK WEEKDAY of|in the? ANY_PERIOD")

@@ -27,8 +27,9 @@ _SECONDS: dict[str, Number] = {
     "month": 30 * DAY,
     "year": 365 * DAY,
     "decade": 3650 * DAY,
+    "century": 36500 * DAY,
 }
-_MONTHS = {"month": 1, "year": 12, "decade": 120}
+_MONTHS = {"month": 1, "year": 12, "decade": 120, "century": 1200}
 _NEXT_SMALLER = {"hour": "minute", "minute": "second"}
 _WORKING_DAYS_A_WEEK = 5
 

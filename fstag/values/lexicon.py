@@ -87,7 +87,9 @@ class Lexicon:
         self._compound_part: re.Pattern[str] | None = None
         if language in _WRITE_NUMBERS_AS_ONE_WORD:
             parts = [key for key, phrase in self._phrases.longer.items() if "NUMBER_WORD" in phrase.meanings]
-            self._compound_part = re.compile(f"(?:und)?({'|'.join(sorted(parts, key=len, reverse=True))})")
+            part = "|".join(sorted(parts, key=len, reverse=True))
+            # The look ahead keeps "eineinhalb" from beginning with "eine".
+            self._compound_part = re.compile(f"(?:(?<=.)(?:und|i))?({part})(?=$|(?:und|i)?(?:{part}))")
 
     def _add_table(self, table: Table, cased: bool = False) -> None:
         for symbol, value, spelling in entries(table, self._symbols):

@@ -13,6 +13,8 @@ from fstag.values.words.tables import Form, NumberWord
 Number = int | Fraction
 
 _MOST_DECIMALS_IN_WORDS = 12
+_LARGEST_POWER = 10**99  # so that any value fits a float
+_QUARTERS = (Fraction(1, 4), Fraction(1, 2), Fraction(3, 4))
 _GROUPED = re.compile(r"[^\D0]\d{0,2}(?:(\D)\d{3}(?:\1\d{3})*)|[^\D0]\d?(?:,\d\d)+,\d{3}")  # the second is Indian
 _ARABIC_MARKS = str.maketrans("٫٬", ".'")
 
@@ -68,7 +70,7 @@ def with_decimal_mark(written: str, mark: str) -> Number | None:
     return Fraction(digits, 10 ** len(decimals)) if decimals else digits
 
 
-@shape("WRITTEN_FRACTION", r"(?<!/)([1-9]\d{0,2}) ?[/⁄] ?([1-9]\d{0,2})(?![./,]?\d)")
+@shape("WRITTEN_FRACTION", r"(?<!/)([1-9]\d{0,2}) ?[/⁄] ?([1-9]\d{0,2}|10{3,9})(?![./,]?\d)")
 def _written_fraction(context: Context, numerator: str, denominator: str) -> Fraction:
     return Fraction(int(numerator), int(denominator))
 
@@ -106,6 +108,8 @@ class _Spelled(NamedTuple):
 def _followed_by(number: _Spelled, word: NumberWord) -> _Spelled | None:
     if number.form != "count" and not number.form == word.form == "rank":  # Spanish has "vigésimo primero"
         return None
+    if word.form == "part" and not word.value:  # only an ending, as in "treinta y dos avos"
+        return number._replace(form="part") if number.terms else None
     if word.multiplies:
         kept = tuple(term for term in number.terms if term.value >= word.value)
         smaller = number.terms[len(kept) :]
@@ -172,7 +176,7 @@ alias("WHOLE", "CARDINAL")
 # Fractions and decimals
 
 
-@rule("FRACTION", "WHOLE -? SPELLED")
+@rule("FRACTION", "WHOLE -? SPELLED parts?")
 def _parts(context: Context, count: int, part: _Spelled) -> Fraction | None:
     is_part = part.form == "part" or (part.form == "rank" and count == 1 and part.value > 2)
     # In "fifty-four hundredths", the four belongs to the count.
@@ -180,34 +184,74 @@ def _parts(context: Context, count: int, part: _Spelled) -> Fraction | None:
     return Fraction(count, part.value) if is_part and is_usual else None
 
 
+@rule("FRACTION", "WHOLE SPELLED")
+def _unusual_parts(context: Context, count: int, part: _Spelled) -> Fraction | None:
+    return Fraction(count, part.value) if part.form == "part" else None
+
+
+@rule("FRACTION", "NUMBER_WORD")
+def _parts_in_one_word(context: Context, words: tuple[NumberWord, ...]) -> Fraction | None:
+    """German has "zweidrittel" for 2/3, and "zweieinhalb" for 2 1/2."""
+    *counted, part = words
+    if not counted or part.form != "part":
+        return None
+    is_mixed = len(counted) > 1 and counted[-1].value == 1
+    count = _first_word(context, tuple(counted[:-1] if is_mixed else counted))
+    if count is None:
+        return None
+    return count.value + Fraction(1, part.value) if is_mixed else Fraction(count.value, part.value)
+
+
 rule("FRACTION", "a SPELLED")(lambda context, part: _parts(context, 1, part))
 rule("FRACTION", "WHOLE over WHOLE")(lambda context, numerator, denominator: Fraction(numerator, denominator))
 alias("FRACTION", "WRITTEN_FRACTION", "a? FRACTION_WORD")
 
-rule("DECIMALS", "WHOLE")(lambda context, number: str(number))
-rule("DECIMALS", "oh")(lambda context: "0")
+
+@rule("DECIMAL_GROUP", "CARDINAL")
+def _decimal_group(context: Context, number: int) -> str | None:
+    return str(number) if number % 1000 or not number else None  # "point five million" has one decimal
 
 
-@rule("DECIMALS", "DECIMALS CARDINAL")
-def _more_decimals(context: Context, digits: str, number: int) -> str | None:
+rule("DECIMAL_GROUP", "oh")(lambda context: "0")
+alias("DECIMALS", "DECIMAL_GROUP|DIGITS")
+
+
+@rule("DECIMALS", "DECIMALS DECIMAL_GROUP")
+def _more_decimals(context: Context, digits: str, more: str) -> str | None:
     ends_in_tens = len(digits) > 1 and digits[-1] == "0" and digits[-2] != "0"  # "twenty five" is 25, never 205
-    return f"{digits}{number}" if len(digits) < _MOST_DECIMALS_IN_WORDS and not ends_in_tens else None
+    return digits + more if len(digits) < _MOST_DECIMALS_IN_WORDS and not ends_in_tens else None
 
 
-rule("DECIMALS", "DECIMALS oh")(lambda context, digits: _more_decimals(context, digits, 0))
+shape("EXPONENT", r"\^ ?([-+]?\d\d?)(?![.,]?\d)", first="^")(lambda context, exponent: int(exponent))
 
+
+@rule("FIGURE", "NUMERAL EXPONENT")
+def _power(context: Context, base: Number, exponent: int) -> Fraction:
+    power = Fraction(base) ** exponent
+    if power > _LARGEST_POWER:
+        raise OverflowError(base, exponent)
+    return power
+
+
+rule("FIGURE", "NUMERAL times DIGITS EXPONENT")(
+    lambda context, factor, base, exponent: factor * _power(context, int(base), exponent)
+)
 alias("FIGURE", "NUMERAL")
 
 
 @rule("FIGURE", "WHOLE and|with FRACTION", "WHOLE - and - a - FRACTION_WORD", "WHOLE -? WRITTEN_FRACTION")
 def _mixed(context: Context, whole: int, fraction: Fraction) -> Fraction | None:
-    return whole + fraction if fraction < 1 and (whole % 1000 or not whole) else None  # not "a million and a half"
+    is_of_a_scale = whole and whole % 1000 == 0 and fraction in _QUARTERS  # as in "a million and a half"
+    return whole + fraction if fraction < 1 and not is_of_a_scale else None
 
 
 alias("FIGURE", "FRACTION")
+rule("FIGURE", "CARDINAL FRACTION", loose=True)(
+    lambda context, whole, fraction: _mixed(context, whole, fraction) if whole > 1 else None  # "eine" is an article too
+)
 
 
-@rule("FIGURE", "CARDINAL? point DECIMALS", "CARDINAL with DECIMALS")
+@rule("FIGURE", "WHOLE? point DECIMALS", "CARDINAL with DECIMALS")
 def _decimal(context: Context, whole: int | None, decimals: str) -> Fraction:
     return (whole or 0) + Fraction(int(decimals), 10 ** len(decimals))
 
@@ -229,10 +273,16 @@ alias("SCALE", "SHORT_SCALE", "DOZEN")
 
 @rule("SIZE", "a? WHOLE? SCALE and FRACTION")
 def _million_and_a_half(context: Context, count: int | None, scale: int, fraction: Fraction) -> Number | None:
-    return ((count or 1) + fraction) * scale if scale != 100 and fraction < 1 else None
+    return ((count or 1) + fraction) * scale if scale != 100 and fraction in _QUARTERS else None
 
 
 alias("SIZE", "CARDINAL", "FIGURE", "a? COUNT_WORD")
+
+
+@rule("SIZE", "CARDINAL ( NUMERAL )")
+def _in_words_and_figures(context: Context, spelled: int, figure: Number) -> int | None:
+    """As in a contract's "thirty (30) days"."""
+    return spelled if spelled == figure else None
 
 
 @rule("SIZE", "FIGURE of? a? -? SCALE", "CARDINAL SHORT_SCALE|DOZEN")
@@ -264,6 +314,12 @@ def shared_scale(context: Context, first: Number, last: Number, scale: int) -> R
 
 rule("NUMBERS", *ranges("NUMBER", "NUMBER"))(lambda context, first, last: ascending(first, last))
 
+rule("NUMBERS", "WHOLE or WHOLE")(lambda context, first, last: Range(first, last) if last == first + 1 else None)
+
 alias("A_NUMBER", "NUMBER", "NUMBERS", "NUMBER times")
 alias("A_NUMBER", "the? RANK", "about|times|# NUMBER|NUMBERS", "NUMBER|NUMBERS of|pieces", loose=True)
+rule("A_NUMBER", "NUMBER LETTER_SCALE", loose=True)(_scaled)
+rule("A_NUMBER", "- SIZE", loose=True)(lambda context, size: [-size, size])  # a minus, or the dash of a list
+rule("A_NUMBER", "WHOLE in WHOLE", loose=True)(lambda context, count, of: Fraction(count, of) if count < of else None)
+alias("A_NUMBER", "TIMES_WORD", loose=True)
 rule("A_NUMBER", "a", loose=True)(lambda context: 1)

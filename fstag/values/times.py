@@ -1,7 +1,9 @@
 """Times of day, alone and with a date."""
 
-from datetime import date, datetime, time, timedelta, timezone
+from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from typing import Literal, NamedTuple
+
+from dateutil.tz import gettz
 
 from fstag.values.context import Context
 from fstag.values.days import Day
@@ -33,7 +35,7 @@ class Clock(NamedTuple):
     style: Literal["spoken", "figures", "24 hours"] = "spoken"
     marked: bool = True  # whether the words show it to be a time, as "7" and "7.30" do not
     part: str | None = None
-    zone: timezone | None = None
+    zone: tzinfo | None = None
 
     def hours(self, context: Context) -> list[int]:
         """The hours that it may mean, the likeliest first."""
@@ -48,7 +50,9 @@ class Clock(NamedTuple):
         return [hour + 12, hour] if hour <= _LAST_HOUR_TAKEN_AS_PM else [hour, hour + 12]
 
     def on(self, day: date, hour: int) -> datetime:
-        return datetime.combine(day, time(), self.zone) + timedelta(hours=hour, seconds=self.seconds)
+        moment = datetime.combine(day, time(), self.zone) + timedelta(hours=hour, seconds=self.seconds)
+        offset = moment.utcoffset()  # which for a region depends on the day
+        return moment if offset is None else moment.replace(tzinfo=timezone(offset))
 
     def moments(self, context: Context, day: date) -> list[datetime]:
         return [self.on(day, hour) for hour in self.hours(context)]
@@ -148,6 +152,7 @@ def _zone_offset(context: Context, sign: str, hours: str, minutes: str | None) -
 
 
 rule("ZONE", "ZONE_NAME", "( ZONE_NAME )")(lambda context, hours: timezone(timedelta(hours=hours)))
+rule("ZONE", "REGION", "( REGION )")(lambda context, region: gettz(region))
 alias("HALF_DAY", "FACE")
 
 
@@ -227,6 +232,7 @@ def _seven_tonight(context: Context, clock: Clock, when: tuple[int, str]) -> lis
 
 
 rule("A_TIME", "DAY_AND_PART at? CLOCK", loose=True)(lambda context, when, clock: _seven_tonight(context, clock, when))
+rule("A_TIME", "on? DAYS_AHEAD|WEEKDAY ,? SAID_CLOCK", loose=True)(lambda context, day, clock: _time(context, clock))
 rule("A_TIME", "now", loose=True)(lambda context: context.now.time())
 rule("A_TIME", "OFFSET", loose=True)(
     lambda context, offset: offset[0].added_to(context.now, offset[1]).time() if offset[0].seconds < DAY else None
@@ -242,6 +248,7 @@ class _DayPart(NamedTuple):
 
 rule("WHEN", "DAY_AND_PART")(lambda context, when: _DayPart(context.today + timedelta(when[0]), when[1]))
 rule("WHEN", "DATE DAY_PART?")(lambda context, day, part: _DayPart(day, part))
+rule("WHEN", "WEEKDAY_AND_PART")(lambda context, when: _DayPart(Day(weekday=when[0]).nearest(context.today), when[1]))
 shape("time_designator", r"(?<=\d)T(?=\d)", first="t")(lambda context: True)
 alias("then", ",|-|by|time_designator|date_word", ", at")
 

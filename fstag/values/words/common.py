@@ -35,6 +35,7 @@ WORDS: Table = {
     "about": "~, ≈, ca, ca.",
     "at": "@",
     "times": "x, ×",
+    "LETTER_SCALE": {10**6: "m", 10**9: "b", 10**12: "t"},
     "pieces": "pc, pcs, pcs.",
     "rank_ending": "º, .º, er",
     "percent": "%, ٪",
@@ -56,6 +57,12 @@ WORDS: Table = {
         -6: "cst, mdt",
         -7: "mst, pdt",
         -8: "pst",
+    },
+    "REGION": {
+        "America/New_York": "et, eastern, eastern time",
+        "America/Chicago": "ct, central, central time",
+        "America/Denver": "mt, mountain time",
+        "America/Los_Angeles": "pt, pacific, pacific time",
     },
     "DAY_PART": {"am": "am, a.m", "pm": "pm, p.m"},
     "CURRENCY": {

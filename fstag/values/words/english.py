@@ -6,7 +6,7 @@ from fstag.values.words.common import UNKNOWN_CURRENCY
 from fstag.values.words.tables import Feast, Table, number_words, numbered, with_endings
 
 _COUNTS = (
-    numbered("zero/nought/naught one two three four five six seven eight nine", 0)
+    numbered("zero/nought/naught/nil one two three four five six seven eight nine", 0)
     | numbered("ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen", 10)
     | numbered("twenty thirty forty/fourty fifty sixty seventy eighty ninety", 20, step=10)
 )
@@ -25,8 +25,9 @@ WORDS: Table = {
     # Small words
     "a": "a, an",
     "the": "the",
-    "of": "of",
+    "of": "of, day of",
     "and": "and, &",
+    "or": "or",
     "from": "from",
     "to": "to, until, till, til, up to",
     "through": "through, thru",
@@ -50,7 +51,14 @@ WORDS: Table = {
     "FRACTION_WORD": {Fraction(1, 2): "half", Fraction(1, 4): "quarter"},
     "COUNT_WORD": {1: "single, a single", 2: "a couple, a couple of, couple of, a pair, a pair of", 12: "dozen"},
     "DOZEN": {12: "dozen, dozens, doz, dozs"},
-    "SHORT_SCALE": {10**3: "grand", 10**6: "mn, mln, mil, mio", 10**9: "bn, bln", 10**12: "tn, trn, tln"},
+    "SHORT_SCALE": {
+        10**3: "grand, thou",
+        10**5: "lac, lacs",
+        10**6: "mn, mln, mil, mio",
+        10**9: "bn, bln, bil",
+        10**12: "tn, trn, tln",
+    },
+    "TIMES_WORD": {2: "twice", 3: "thrice"},
     "rank_ending": "st, nd, rd, th",
     "point": "point, dot",
     "oh": "oh, o, zero",
@@ -111,6 +119,7 @@ WORDS: Table = {
         "month": "mo, mos",
         "year": "y, yr, yrs",
         "decade": "decade, decades",
+        "century": "century, centuries",
     },
     "whole": "all, the whole, a whole, a full, the entire, another",
     "more": "more, extra, additional, full, whole",
@@ -139,7 +148,7 @@ WORDS: Table = {
     },
     "now": "now, right now, at the moment, at present, at the present time, immediately",
     "WHICH": {"this": "this, current", "next": "next, following", "coming": "coming, this coming, upcoming"}
-    | {"last": "last, previous, past, this past"},
+    | {"after next": "after next", "last": "last, previous, past, this past"},
     "CALENDAR_UNIT": {"day": "day", "week": "week", "weekend": "weekend", "month": "month", "quarter": "quarter"}
     | {"year": "year"},
     "EDGE": {"first": "start, beginning, first day", "last": "end, last day"},
@@ -163,14 +172,16 @@ WORDS: Table = {
     },
     # Times of day
     "DAY_PART": {
-        "morning": "morning, in the morning, early morning",
-        "afternoon": "afternoon, in the afternoon",
-        "evening": "evening, in the evening",
+        "am": "in the am",
+        "pm": "in the pm",
+        "morning": "morning, in the morning, early morning, late morning",
+        "afternoon": "afternoon, in the afternoon, early afternoon, late afternoon",
+        "evening": "evening, in the evening, early evening, late evening",
         "night": "night, at night, in the night",
         "noon": "noon, midday",
         "midnight": "midnight",
     },
-    "NAMED_HOUR": {12: "noon, midday", 24: "midnight"},
+    "NAMED_HOUR": {12: "noon, midday, noonish", 24: "midnight"},
     "oclock": "o'clock, oclock, o clock, o\"clock, o’ clock",
     "hours": "h",
     "hours_of_day": "hrs, hours",

@@ -21,6 +21,14 @@ _RANK_STEMS = (
 )
 _SCALES = {100: "hundert", 10**3: "tausend", 10**6: "million", 10**9: "milliarde", 10**12: "billion"}
 _SCALE_STEMS = with_endings(_SCALES | {10**9: "milliard"}, "st")
+_PARTS_OF_DAY = {
+    "morning": "morgen",
+    "forenoon": "vormittag",
+    "noon": "mittag",
+    "afternoon": "nachmittag",
+    "evening": "abend",
+    "night": "nacht",
+}
 
 
 def _declined(*stems: str) -> str:
@@ -33,6 +41,7 @@ WORDS: Table = {
     "the": "der, die, das, den, dem, des",
     "of": "des, der, im, im jahr, des jahres",
     "and": "und",
+    "or": "oder",
     "from": "von, vom, ab",
     "to": "bis, bis zum, bis zu, bis um",
     "through": "bis einschließlich",
@@ -52,16 +61,13 @@ WORDS: Table = {
     | number_words(with_endings(_SCALE_STEMS, *_ADJECTIVE), "rank", multiplies=True)
     | number_words(with_endings(_SCALE_STEMS, "el"), "part", multiplies=True),
     "FRACTION_WORD": {
-        value + Fraction(1, 2): spellings
-        for value, spellings in with_endings(_ONES | _TEENS, "einhalb", "undeinhalb").items()
-    }
-    | {
-        Fraction(1, 2): f"halb, einhalb, {_declined('halb')}",
+        Fraction(1, 2): f"halb, hälfte, die hälfte, {_declined('halb')}",
         Fraction(1, 4): "viertel",
         Fraction(3, 4): "dreiviertel",
-        Fraction(3, 2): "anderthalb, eineinhalb, einundeinhalb",
+        Fraction(3, 2): "anderthalb",
     },
-    "COUNT_WORD": {12: "dutzend"},
+    "TIMES_WORD": with_endings(_ONES | _TEENS, "mal"),
+    "COUNT_WORD": {12: "dutzend", 250_000: "viertelmillion", 750_000: "dreiviertelmillion"},
     "DOZEN": {12: "dutzend"},
     "SHORT_SCALE": {10**3: "tsd", 10**6: "mio, mill", 10**9: "mrd, mia", 10**12: "bio"},
     "rank_ending": "., te, ter, ten, ste, ster, sten",
@@ -127,6 +133,11 @@ WORDS: Table = {
     # Days
     "MONTH": {1: "jänner, jän", 2: "feber", 3: "mrz", 9: "sep, sept"},
     "WEEKDAY": {5: "sonnabend"},
+    "WEEKDAY_AND_PART": {
+        (weekday, part): name + ending
+        for weekday, name in numbered("montag dienstag mittwoch donnerstag freitag samstag sonntag", 0).items()
+        for part, ending in _PARTS_OF_DAY.items()
+    },
     "DAYS_AHEAD": {0: "heute", 1: "morgen", 2: "übermorgen", -1: "gestern", -2: "vorgestern"},
     "DAY_AND_PART": {
         (0, "morning"): "heute morgen",
@@ -156,7 +167,8 @@ WORDS: Table = {
         (11, 1): "allerheiligen",
         (12, 6): "nikolaustag",
         (12, 24): "heiligabend",
-        (12, 25): "weihnachten",
+        (12, 25): "weihnachten, erster weihnachtstag, ersten weihnachtstag",
+        (12, 26): "zweiter weihnachtstag, zweiten weihnachtstag",
         (12, 31): "silvester",
         Feast(-48): "rosenmontag",
         Feast(-46): "aschermittwoch",

@@ -7,7 +7,7 @@ from fstag.values.words.tables import Feast, Table, number_words, numbered, with
 
 _COUNTS = (
     numbered("cero un/uno/una dos tres cuatro cinco seis siete ocho nueve", 0)
-    | numbered("diez once doce trece catorce quince dieciséis diecisiete dieciocho diecinueve veinte", 10)
+    | numbered("diez once doce trece catorce quince dieciséis diecisiete dieciocho diecinueve veinte/veinti", 10)
     | numbered("veintiún/veintiuno/veintiuna veintidós veintitrés veinticuatro veinticinco veintiséis", 21)
     | numbered("veintisiete veintiocho veintinueve", 27)
     | numbered("treinta cuarenta cincuenta sesenta setenta ochenta noventa cien/ciento", 30, step=10)
@@ -21,9 +21,9 @@ _RANK_STEMS = (
 )
 _SCALE_STEMS = {100: "centésim", 10**3: "milésim", 10**6: "millonésim", 10**12: "billonésim"}
 _PARTS = (
-    with_endings({value: _RANK_STEMS[value] for value in range(4, 11)}, "os", "as")
-    | with_endings({value: _COUNTS[value].removesuffix("a") for value in (*range(11, 21), 30, 40, 50)}, "avo", "avos")
-    | {2: "medio, medios", 3: "tercio, tercios"}
+    with_endings({value: stem for value, stem in _RANK_STEMS.items() if value > 3}, "os", "as")
+    | with_endings({tens: _COUNTS[tens].removesuffix("a") for tens in range(30, 100, 10)}, "avo", "avos")
+    | {0: "avo, avos, ava, avas", 2: "medio, medios", 3: "tercio, tercios, terceras"}
 )
 
 WORDS: Table = {
@@ -33,11 +33,12 @@ WORDS: Table = {
     "of": "de, del, del año",
     "and": "y",
     "with": "con",
+    "or": "o, u",
     "from": "de, del, desde",
     "to": "a, al, hasta",
     "between": "entre",
     "about": "aproximadamente, aprox, aprox., unos, unas, alrededor de, cerca de, exactamente, solo",
-    "on": "para, hasta, en",
+    "on": "para, hasta, en, a",
     "at": "a las, a la, las, la, sobre las, hacia las, alrededor de las, para las, a eso de las, al, a",
     "in": "en, dentro de",
     "for": "por, durante",
@@ -45,14 +46,21 @@ WORDS: Table = {
     "NUMBER_WORD": number_words(_COUNTS | with_endings(_HUNDREDS, "os", "as"))
     | number_words(with_endings(_RANK_STEMS, "o", "a") | with_endings({1: "primer", 3: "tercer"}, "", "o", "a"), "rank")
     | number_words(_PARTS, "part")
-    | number_words({10**3: "mil", 10**6: "millón", 10**9: "millardo", 10**12: "billón"}, multiplies=True)
-    | number_words({10**6: "millones", 10**9: "millardos", 10**12: "billones"}, multiplies=True, plural=True)
+    | number_words(
+        {10**3: "mil", 10**6: "millón", 10**9: "millardo", 10**12: "billón", 10**18: "trillón"}, multiplies=True
+    )
+    | number_words(
+        {100: "cientos", 10**6: "millones", 10**9: "millardos", 10**12: "billones", 10**18: "trillones"},
+        multiplies=True,
+        plural=True,
+    )
     | number_words(with_endings(_SCALE_STEMS, "o", "a"), "rank", multiplies=True)
     | number_words(with_endings(_SCALE_STEMS, "os", "as"), "part", multiplies=True),
+    "parts": "parte, partes",
     "and_ones": "y",
-    "FRACTION_WORD": {Fraction(1, 2): "medio, media", Fraction(1, 4): "cuarto"},
-    "COUNT_WORD": {2: "un par, un par de", 12: "docena"},
-    "DOZEN": {12: "docena, docenas"},
+    "FRACTION_WORD": {Fraction(1, 2): "medio, media, mitad, la mitad", Fraction(1, 4): "cuarto"},
+    "COUNT_WORD": {2: "un par, un par de", 10: "decena", 12: "docena", 100: "centenar", 1000: "millar"},
+    "DOZEN": {10: "decena, decenas", 12: "docena, docenas", 100: "centenar, centenares", 1000: "millar, millares"},
     "SHORT_SCALE": {10**6: "mill"},
     "rank_ending": "ª, .ª, °, .er, ero, ro, ra, do, da, to, ta, mo, ma, vo, va, no, na",
     "point": "coma, punto",
@@ -108,7 +116,13 @@ WORDS: Table = {
     "AFTER": {1: "después de, después del, a partir de, a partir del, desde", -1: "antes de, antes del"},
     # Days
     "MONTH": {9: "sep, sept, setiembre, set"},
-    "DAYS_AHEAD": {0: "hoy", 1: "mañana", 2: "pasado mañana", -1: "ayer", -2: "anteayer, antier, antes de ayer"},
+    "DAYS_AHEAD": {
+        0: "hoy, día de hoy",
+        1: "mañana, día de mañana",
+        2: "pasado mañana",
+        -1: "ayer",
+        -2: "anteayer, antier, antes de ayer",
+    },
     "DAY_AND_PART": {
         (0, "forenoon"): "esta mañana",
         (0, "afternoon"): "esta tarde",
@@ -124,7 +138,7 @@ WORDS: Table = {
     },
     "CALENDAR_UNIT": {"day": "día", "week": "semana", "weekend": "fin de semana", "month": "mes"}
     | {"quarter": "trimestre", "year": "año"},
-    "EDGE": {"first": "inicio, comienzo, principio, primer día", "last": "fin, final, último día"},
+    "EDGE": {"first": "inicio, comienzo, principio, primer día", "last": "fin, final, finales, fines, último día"},
     "last": "último",
     "week_number": "semana",
     "quarter_number": "t, q",
