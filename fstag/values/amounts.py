@@ -48,8 +48,8 @@ rule("A_PERCENT", "SIGN? percent NUMBER", loose=True)(lambda context, sign, numb
 @rule("A_PERCENT", "SIGNED? NUMERAL|CARDINAL", loose=True)
 def _bare_percent(context: Context, sign: int | None, number: Number) -> Number | list[Number]:
     """As under a heading "VAT %". There 0.19 may also be a share of one."""
-    number *= sign or 1
-    return [number, number * 100] if 0 < abs(number) < 1 else number
+    signed = number * (sign or 1)
+    return [signed, signed * 100] if 0 < number < 1 else signed
 
 
 # Money

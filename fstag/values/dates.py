@@ -1,4 +1,4 @@
-"""Dates, periods such as "next week", and ranges of them."""
+"""The rules for dates, for periods such as "next week", and for ranges of them."""
 
 from contextlib import suppress
 from datetime import date, timedelta

@@ -33,17 +33,13 @@ class Day(NamedTuple):
         raise ValueError("no such day")
 
     def _candidates(self, anchor: date, direction: int) -> Iterator[date]:
-        years = (
-            [self.year]
-            if self.year
-            else range(anchor.year, anchor.year + direction * _YEARS_BETWEEN_LEAP_DAYS + direction, direction)
-        )
+        coming_years = [anchor.year + step * direction for step in range(_YEARS_BETWEEN_LEAP_DAYS + 1)]
+        years = [self.year] if self.year else coming_years
         if self.after_easter is not None:
             yield from (easter(year) + timedelta(self.after_easter) for year in years)
         elif self.day is None:
-            yield from (
-                day for step in range(7) if (day := anchor + timedelta(step * direction)).weekday() == self.weekday
-            )
+            week = (anchor + timedelta(step * direction) for step in range(7))
+            yield from (day for day in week if day.weekday() == self.weekday)
         elif self.month is None:
             for step in range(3):
                 with suppress(ValueError):

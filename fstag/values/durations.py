@@ -35,7 +35,7 @@ _WORKING_DAYS_A_WEEK = 5
 
 
 class Term(NamedTuple):
-    count: Number
+    amount: Number
     unit: str
 
 
@@ -91,7 +91,7 @@ rule("LENGTH", "TERM")(lambda context, term: Length((term,)))
 @rule("LENGTH", "LENGTH ,? and? TERM")
 def _smaller_term(context: Context, length: Length, term: Term) -> Length | None:
     is_smaller = _SECONDS[term.unit] < _SECONDS[length.terms[-1].unit]
-    return Length((*length.terms, term)) if is_smaller and length.terms[-1].count.denominator == 1 else None
+    return Length((*length.terms, term)) if is_smaller and length.terms[-1].amount.denominator == 1 else None
 
 
 alias("DURATION", "LENGTH")

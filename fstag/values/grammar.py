@@ -34,7 +34,7 @@ class Rule(NamedTuple):
 
 class Shape(NamedTuple):
     symbol: str
-    pattern: re.Pattern[str]
+    pattern: str
     first: str
     build: Callable[..., Any]
     loose: bool
@@ -81,7 +81,7 @@ def shape(symbol: str, pattern: str, first: str = DIGIT, loose: bool = False) ->
     """A symbol written as a regular expression, for forms such as 14.03.2026. Its function gets the groups."""
 
     def register(build: Build) -> Build:
-        _SHAPES.append(Shape(symbol, re.compile(pattern), first, build, loose))
+        _SHAPES.append(Shape(symbol, pattern, first, build, loose))
         return build
 
     return register
@@ -106,13 +106,13 @@ def symbols_under(root: str) -> frozenset[str]:
 
 
 @cache
-def shapes_under(root: str, loose: bool) -> dict[str, list[Shape]]:
-    """By their first character."""
+def shapes_under(root: str, loose: bool) -> dict[str, list[tuple[re.Pattern[str], Shape]]]:
+    """By their first character. They are compiled only here, which keeps importing quick."""
     shapes = defaultdict(list)
     for each in _SHAPES:
         if each.symbol in symbols_under(root) and (loose or not each.loose):
             for character in each.first:
-                shapes[character].append(each)
+                shapes[character].append((re.compile(each.pattern), each))
     return dict(shapes)
 
 

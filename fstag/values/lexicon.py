@@ -117,8 +117,8 @@ class Lexicon:
         first = reach = 0
         for index, token in enumerate(tokens):
             found = list(self._words(text, tokens, index)) if self.knows(token.key) else []
-            for shape in shapes.get(DIGIT if token.key[:1].isdecimal() else token.key[:1], ()):
-                if (match := shape.pattern.match(text, token.start)) and (end := _token_after(tokens, index, match)):
+            for pattern, shape in shapes.get(DIGIT if token.key[:1].isdecimal() else token.key[:1], ()):
+                if (match := pattern.match(text, token.start)) and (end := _token_after(tokens, index, match)):
                     found += [(shape.symbol, value, end) for value in values_of(shape.build, context, match.groups())]
             if not found and index >= reach:
                 yield first, run

@@ -30,11 +30,9 @@ def read_phone(text: str, context: Context) -> str | None:
     if phonenumbers.is_possible_number_with_reason(number) != phonenumbers.ValidationResult.IS_POSSIBLE:
         return None
     # Numbering plans change, so a number of full length need not be in a block that is known to be in use.
-    is_full = is_international or (number.country_code == 1 and _NORTH_AMERICAN.fullmatch(written))
-    is_full = is_full or (
-        written.lstrip("(")[0] == "0" and sum(map(str.isdecimal, written)) >= _DIGITS_OF_A_FULL_NUMBER
-    )
-    if not is_full and not phonenumbers.is_valid_number(number):
+    is_north_american = number.country_code == 1 and _NORTH_AMERICAN.fullmatch(written)
+    has_trunk_code = written.lstrip("(")[0] == "0" and sum(map(str.isdecimal, written)) >= _DIGITS_OF_A_FULL_NUMBER
+    if not (is_international or is_north_american or has_trunk_code or phonenumbers.is_valid_number(number)):
         return None
     return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
 

@@ -47,6 +47,7 @@ def test_the_values_of_a_mail(type, wanted):
         ("due March 14,\r\n2026 or March 15\r\n2000 units", "date", ["March 14,\r\n2026", "March 15"]),
         ("Lieferung am Freitag, den 13. März 2026.", "date", ["Freitag, den 13. März 2026"]),
         ("请在2026年3月14日付款", "date", ["2026年3月14日"]),
+        ("8 Mill Lane, 9 Grand Avenue, 5 Bio Äpfel, 2 grand", "number", ["8", "9", "5", "2 grand"]),
         ("", "date", []),
     ],
 )

@@ -150,6 +150,10 @@ def _labels_in_order(claims: list[_Claim]) -> set[tuple[str, str]]:
 
 def _example(text: str, claims: list[_Claim], precedes: Counter[tuple[str, str]]) -> Example:
     """A value is marked wherever it stands, except inside a longer value."""
+
+    def usual_order(one: str, other: str) -> int:
+        return precedes[other, one] - precedes[one, other]
+
     spans: list[Span] = []
     taken: set[int] = set()
     for value, places, labels in sorted(claims, key=lambda claim: claim.places[0][0] - claim.places[0][1]):
@@ -168,8 +172,7 @@ def _example(text: str, claims: list[_Claim], precedes: Counter[tuple[str, str]]
                 f"{what} stands {len(free)} times in the text; list it as often, or use markup for this text"
             )
         if is_shared:
-            usual_order = cmp_to_key(lambda one, other: precedes[other, one] - precedes[one, other])
-            spans += _shared_out(text, free, sorted(labels, key=usual_order))
+            spans += _shared_out(text, free, sorted(labels, key=cmp_to_key(usual_order)))
         else:
             spans += [Span(start, end, labels[0]) for start, end in free]
     return make_example(text, spans)

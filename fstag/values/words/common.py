@@ -141,7 +141,7 @@ WORDS: Table = {
     },
 }
 CASED_WORDS: Table = {
-    "SHORT_SCALE": {10**6: "M"},
+    "SHORT_SCALE": {10**3: "grand, thou", 10**5: "lac", 10**6: "M, mill"},  # and not "9 Grand Avenue"
     "MEASURE": {
         "ampere": "A",
         "kilobit": "Kb",

@@ -69,7 +69,7 @@ WORDS: Table = {
     "TIMES_WORD": with_endings(_ONES | _TEENS, "mal"),
     "COUNT_WORD": {12: "dutzend", 250_000: "viertelmillion", 750_000: "dreiviertelmillion"},
     "DOZEN": {12: "dutzend"},
-    "SHORT_SCALE": {10**3: "tsd", 10**6: "mio, mill", 10**9: "mrd, mia", 10**12: "bio"},
+    "SHORT_SCALE": {10**3: "tsd", 10**6: "mio, mill.", 10**9: "mrd, mia.", 10**12: "bio."},
     "rank_ending": "., te, ter, ten, ste, ster, sten",
     "point": "komma",
     "oh": "null",

@@ -61,7 +61,6 @@ WORDS: Table = {
     "FRACTION_WORD": {Fraction(1, 2): "medio, media, mitad, la mitad", Fraction(1, 4): "cuarto"},
     "COUNT_WORD": {2: "un par, un par de", 10: "decena", 12: "docena", 100: "centenar", 1000: "millar"},
     "DOZEN": {10: "decena, decenas", 12: "docena, docenas", 100: "centenar, centenares", 1000: "millar, millares"},
-    "SHORT_SCALE": {10**6: "mill"},
     "rank_ending": "ª, .ª, °, .er, ero, ro, ra, do, da, to, ta, mo, ma, vo, va, no, na",
     "point": "coma, punto",
     "oh": "cero",
