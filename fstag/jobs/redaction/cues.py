@@ -159,9 +159,10 @@ IDENTITY_NUMBERS = (
 
 _PASSWORD = r"password|passwd|passphrase|passcode|pwd?(?![=:] ?/)|passwort|mot de passe"
 _KEY = r"(?:api|access|secret|private|auth|licen[cs]e) key"
+_WHOLE_FIELD = r"(?<=^\w{1,20}(?: \w{1,20}){0,2}: )[^\n]{1,200}+\Z"  # a cell, or a string of JSON
 _KNOWN_TOKEN = r"(?:access|auth|api|refresh|session|bearer) token"
 SECRETS = (
-    Cue(rf"{_PASSWORD}|{_KEY}|{_KNOWN_TOKEN}|secret|session id", _ASSIGNED, _TOKEN, _is_secret),
+    Cue(rf"{_PASSWORD}|{_KEY}|{_KNOWN_TOKEN}|secret|session id", _ASSIGNED, f"{_WHOLE_FIELD}|{_TOKEN}", _is_secret),
     Cue(rf"{_PASSWORD}|{_KEY}|token|bearer|authorization: basic", _STATED, _TOKEN, _is_no_word),
     Cue(r"pin(?: code| number)?|otp|(?:verification|one time) code", _STATED, r"\d{4,8}(?!\d)"),
 )

@@ -1,6 +1,8 @@
 """A redaction as users get it."""
 
-from typing import Literal, TypedDict
+from typing import Literal
+
+from typing_extensions import TypedDict  # pydantic cannot describe typing's before Python 3.12
 
 from fstag.jobs.redaction.hits import Cause
 
@@ -28,9 +30,12 @@ class NearMiss(TypedDict):
     reason: str
 
 
-class Redaction(TypedDict):
+class Redacted(TypedDict):
+    text: str
+
+
+class Redaction(Redacted):
     """A redacted text. The offsets of its replacements and near misses count characters of the original."""
 
-    text: str
     replacements: list[Replacement]
     near_misses: list[NearMiss]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from fstag.core.words import Offsets
@@ -113,14 +114,16 @@ def _link_names(row: Sequence[Findings], is_person: IsPerson) -> None:
     for findings, index in people:
         name = findings.value(findings.hits[index])
         if len(words := _long_words(name)) > 1:
+            key = names.name_key(name)
             for word in words:
-                full_names[word].setdefault(names.name_key(name), name)
+                full_names[word].setdefault(key, name)
     for findings, index in people:
         hit = findings.hits[index]
         name = findings.value(hit)
         if len(words := _long_words(name)) == 1 and words[0] in full_names:
             initials = {identity(word) for word in names.name_words(name) if len(word) == 1}
-            fitting = [full for key, full in full_names[words[0]].items() if initials <= {w[0] for w in key.split()}]
+            namesakes = full_names[words[0]].items()
+            fitting = list(islice((full for key, full in namesakes if initials <= _initials(key)), 2))
             findings.hits[index] = hit._replace(stands_for=fitting[0] if len(fitting) == 1 else None)
         elif len(words) > 1:
             findings.hits[index] = hit._replace(stands_for=None)
@@ -152,6 +155,10 @@ def _are_one(left: Hit, right: Hit, findings: Findings, is_person: IsPerson) -> 
         return left.stands_for is not None and names.name_key(left.stands_for) == both
     is_short = min(len(_long_words(findings.value(hit))) for hit in (left, right)) < 2
     return is_short and between in _WITHIN_A_NAME
+
+
+def _initials(key: str) -> set[str]:
+    return {word[0] for word in key.split()}
 
 
 def _long_words(name: str) -> list[str]:

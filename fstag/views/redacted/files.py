@@ -30,15 +30,18 @@ def open_file(raw: bytes, name: str, settings: Settings, suffix: str | None = No
         whole = replace(settings, columns=frozenset())
         open_mails = mails.open_mailbox if mail.is_mailbox(raw) else mails.open_mail
         return open_mails(raw, name, whole, lambda content, inner: open_file(content, inner, whole, depth=depth + 1))
-    if KINDS.get(suffix) == "xlsx":
+    kind = KINDS.get(suffix)
+    if kind == "xlsx":
         return workbooks.open_workbook(raw, name, settings, "" if suffix == ".xlsx" else ".xlsx")
-    if suffix not in KINDS or reading.is_encoded(raw):
+    if kind == "parquet":
+        raise InputError("it is a Parquet file; save it as CSV, or use `fstag tag --format redacted` on one column")
+    if kind not in ("csv", "json", "jsonl") or reading.is_encoded(raw):
         return _open_document(raw, name, suffix, settings)
     text = streams.decode(raw, settings.encoding, name)
-    if KINDS[suffix] == "csv":
+    if kind == "csv":
         marked = not raw.isascii() and raw != texts.encoded(text)  # it had a mark, or was in another encoding
         return tables.open_delimited(text, settings, "\t" if suffix == ".tsv" else ",", marked)
-    return (texts.open_json if KINDS[suffix] == "json" else texts.open_json_lines)(text, settings)
+    return (texts.open_json if kind == "json" else texts.open_json_lines)(text, settings)
 
 
 def _open_document(raw: bytes, name: str, suffix: str, settings: Settings) -> Opened:

@@ -38,7 +38,7 @@ def open_workbook(raw: bytes, name: str, settings: Settings, added_suffix: str) 
             for old_rows in values:
                 title = next(redactions)["text"].translate(_FIT_FOR_A_TITLE)
                 header, *body = [[new_value(value, redactions) for value in row] for row in old_rows] or [[]]
-                sheet = book.add_sheet(title, ["" if value is None else str(value) for value in header])
+                sheet = book.add_sheet(title, ["" if value is None else str(value) for value in header or [None]])
                 for cells in body:
                     sheet.append(cells)
         return stream.getvalue()
