@@ -72,10 +72,8 @@ CASES = {
         (between("2026-03-06T22:00:00", "2026-03-07T02:00:00"), "March 6, 10pm-2am"),
     ],
     "duration": [
-        (
-            5400,
-            "90 minutes|1h30|1h 30m|PT1H30M|an hour and a half|1,5 Std.|anderthalb Stunden|eineinhalb Stunden|hora y media",
-        ),
+        (5400, "90 minutes|1h30|1h 30m|PT1H30M|an hour and a half"),
+        (5400, "1,5 Std.|anderthalb Stunden|eineinhalb Stunden|hora y media"),
         (900, "a quarter of an hour|eine Viertelstunde|un cuarto de hora|00:15:00"),
         (2700, "eine dreiviertel Stunde|three quarters of an hour"),
         (30 * 86400, "net 30|thirty (30) days|a month|30 Tage netto"),

@@ -52,8 +52,7 @@ WORDS: Table = {
     "COUNT_WORD": {1: "single, a single", 2: "a couple, a couple of, couple of, a pair, a pair of", 12: "dozen"},
     "DOZEN": {12: "dozen, dozens, doz, dozs"},
     "SHORT_SCALE": {
-        10**3: "grand, thou",
-        10**5: "lac, lacs",
+        10**5: "lacs",
         10**6: "mn, mln, mil, mio",
         10**9: "bn, bln, bil",
         10**12: "tn, trn, tln",
