@@ -31,7 +31,7 @@ LONGEST_SPAN = 6  # words
 
 
 def read_halves(data: Path, file: str) -> dict[str, list[Case]]:
-    """The rules were written with the first half in view. The second shows how they do on cases that were not."""
+    """The rules were written with the first half in view. Of the second, only the wrong values were looked at."""
     cases = [json.loads(line) for line in (data / "values" / f"{file}.jsonl").read_text("utf-8").splitlines()]
     order = list(range(len(cases)))
     Random(0).shuffle(order)

@@ -176,17 +176,15 @@ alias("WHOLE", "CARDINAL")
 # Fractions and decimals
 
 
-@rule("FRACTION", "WHOLE -? SPELLED parts?")
+rule("SPELLED_WORD", "NUMBER_WORD")(_first_word)
+
+
+# The count takes as many words as it can: "fifty-four hundredths" is 54/100, and not 50/400.
+@rule("FRACTION", "WHOLE -? SPELLED_WORD parts?", "WHOLE -? SPELLED parts?")
 def _parts(context: Context, count: int, part: _Spelled) -> Fraction | None:
-    is_part = part.form == "part" or (part.form == "rank" and count == 1 and part.value > 2)
-    # In "fifty-four hundredths", the four belongs to the count.
-    is_usual = part.value < 100 or str(part.value).strip("0") == "1"
-    return Fraction(count, part.value) if is_part and is_usual else None
-
-
-@rule("FRACTION", "WHOLE SPELLED")
-def _unusual_parts(context: Context, count: int, part: _Spelled) -> Fraction | None:
-    return Fraction(count, part.value) if part.form == "part" else None
+    is_short = part.value < 100 or len(part.terms) == 1  # "one hundred twenty-fifth" is a rank
+    is_one_part = part.form == "rank" and count == 1 and part.value > 2 and is_short
+    return Fraction(count, part.value) if part.form == "part" or is_one_part else None
 
 
 @rule("FRACTION", "NUMBER_WORD")
@@ -239,9 +237,23 @@ rule("FIGURE", "NUMERAL times DIGITS EXPONENT")(
 alias("FIGURE", "NUMERAL")
 
 
+def _is_part_of(scale: int, fraction: Fraction) -> bool:
+    """Whether "and a half" after the word for this scale means half of it, rather than half of one."""
+    return fraction < 1 if scale >= 10**6 else scale != 100 and fraction in _QUARTERS
+
+
+@rule("FIGURE", "CARDINAL and_ones CARDINAL SPELLED")
+def _tens_and_parts(context: Context, tens: int, ones: int, part: _Spelled) -> list[Fraction] | None:
+    """In "treinta y tres quintos", the "y" may join 33, or 30 and 3/5."""
+    if tens % 10 or tens % 100 < 30 or ones > 9 or part.form != "part":
+        return None
+    joined, mixed = Fraction(tens + ones, part.value), tens + Fraction(ones, part.value)
+    return [mixed, joined] if mixed - tens in _QUARTERS else [joined, mixed]
+
+
 @rule("FIGURE", "WHOLE and|with FRACTION", "WHOLE - and - a - FRACTION_WORD", "WHOLE -? WRITTEN_FRACTION")
 def _mixed(context: Context, whole: int, fraction: Fraction) -> Fraction | None:
-    is_of_a_scale = whole and whole % 1000 == 0 and fraction in _QUARTERS  # as in "a million and a half"
+    is_of_a_scale = whole and any(whole % scale == 0 and _is_part_of(scale, fraction) for scale in (10**3, 10**6))
     return whole + fraction if fraction < 1 and not is_of_a_scale else None
 
 
@@ -273,7 +285,7 @@ alias("SCALE", "SHORT_SCALE", "DOZEN")
 
 @rule("SIZE", "a? WHOLE? SCALE and FRACTION")
 def _million_and_a_half(context: Context, count: int | None, scale: int, fraction: Fraction) -> Number | None:
-    return ((count or 1) + fraction) * scale if scale != 100 and fraction in _QUARTERS else None
+    return ((count or 1) + fraction) * scale if _is_part_of(scale, fraction) else None
 
 
 alias("SIZE", "CARDINAL", "FIGURE", "a? COUNT_WORD")

@@ -40,6 +40,8 @@ class Clock(NamedTuple):
     def hours(self, context: Context) -> list[int]:
         """The hours that it may mean, the likeliest first."""
         hour = self.hour
+        if (hour, self.part) == (12, "morning") and self.seconds < 0:  # "quarter to twelve in the morning"
+            return [12]
         if self.part:
             either = (24, 12, 0) if hour == 12 else (hour, hour + 12) if 0 < hour < 12 else (hour,)
             return [each for each in either if each in _HOURS_OF[self.part]][:1]
