@@ -41,12 +41,17 @@ def make_model(encoder):
 
 @pytest.fixture(scope="session")
 def make_tagger(make_model):
-    """An untrained pipeline that leans towards spans, so that comparisons of results are not of empty lists."""
+    """An untrained pipeline that leans towards spans, so that comparisons of results are not of empty lists.
 
-    def make(kind="kernel", family="bert", settings=None, **options):
+    `change` alters the model before the pipeline takes its snapshot.
+    """
+
+    def make(kind="kernel", family="bert", settings=None, change=None, **options):
         model = make_model(kind, family, **settings or {})
         with torch.no_grad():
             model.transitions.table[:, 1:] += 3
+            if change:
+                change(model)
         return pipeline("few-shot-tagging", model=model, **options)
 
     return make

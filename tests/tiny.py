@@ -5,10 +5,13 @@ import string
 from pathlib import Path
 from random import Random
 
+import numpy as np
 import pytest
 import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast
+
+import fstag
 
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("FSTAG_DATA", ROOT.parent / "shared" / "data"))
@@ -17,8 +20,9 @@ _TORCHRUN = ("-m", "torch.distributed.run", "--standalone", "--local-addr", "127
 TWO_PROCESSES = (*_TORCHRUN, "--nproc_per_node", "2", str(ROOT / "tests" / "leaving.py"))
 
 SUPPORT = ["fly to [Oslo](city)", "a ticket to [New York](city) for [Monday](date)", "thanks, that is all"]
-ENCODERS = ("bert", "roberta", "distilbert", "xlm-roberta")
-KINDS = ("ltapnet", "dcen", "kernel", "proto")
+ENCODERS = ("bert", "roberta", "distilbert", "xlm-roberta", "mpnet")
+KINDS = ("ltapnet", "dcen", "kernel", "proto", "evidence")
+FORMAT_1_KINDS = KINDS[:4]
 
 CITIES = ["oslo", "rome", "lima", "new york", "cape town", "cairo"]
 DAYS = ["monday", "friday", "today", "next week"]
@@ -75,6 +79,19 @@ def build_encoder(family, folder, size=32):
 
 def spans_of(entities):
     return [(each["start"], each["end"], each["entity_group"]) for each in entities]
+
+
+def watched(model, **options):
+    """A tagger in torch, and a list that gets the size of each batch that its encoder runs."""
+    batches = []
+    model.encoder.register_forward_hook(lambda module, arguments, output: batches.append(len(output[0])))
+    return fstag.Tagger(model, backend="torch", **options), batches
+
+
+def emissions_of(tagger, text):
+    with tagger._running() as caches:
+        passage = caches.engine.splitter.whole(text)
+        return caches.engine.fit(tagger.schema).head.read([passage], np.arange(len(passage.words)) == 0).emissions
 
 
 def assert_same(left, right, tolerance=1e-4):

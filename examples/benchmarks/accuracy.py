@@ -1,6 +1,6 @@
-"""How well a checkpoint tags the selection corpora, through the pipeline with its default settings.
+"""How well a checkpoint tags the selection corpora, with its default settings.
 
-python -m benchmarks.accuracy --data DATA [--model base] shots off-topic languages pool document adapt
+python -m benchmarks.accuracy --data DATA [--model base] shots many off-topic languages pool document adapt
 """
 
 import argparse
@@ -16,22 +16,18 @@ from statistics import fmean
 
 import numpy as np
 from recipes.converted import read_domains
-from transformers import pipeline
 
 import fstag
 from benchmarks.selection import COMMANDS, LANGUAGES, PROSE, SUPPORTS, Task, tasks
-from fstag.core.bundled import bundled_names
 from fstag.core.examples import Example, Span
 from fstag.core.markup import chunks_of, example_from_chunks
 from fstag.evaluation.counts import count_spans, total
-
-Pipeline = fstag.FewShotTaggingPipeline
 
 SHOTS = (0, 1, 2, 5, 10)
 LOW_THRESHOLD = 0.03
 CALIBRATION_BINS = 10
 OFF_TOPIC_TEXTS = 150
-ADAPT_EXAMPLES = 100
+MANY_EXAMPLES = 100
 ADAPT_QUERY_WORDS = 4000
 
 
@@ -43,7 +39,7 @@ class Outcome:
     wanted: list[tuple[Span, ...]] = field(default_factory=list)
 
     @classmethod
-    def of(cls, tagger: Pipeline, episodes: Iterable[fstag.Episode], threshold: float | None = None) -> "Outcome":
+    def of(cls, tagger: fstag.Tagger, episodes: Iterable[fstag.Episode], threshold: float | None = None) -> "Outcome":
         outcome = cls()
         for episode in episodes:
             texts = [query.text for query in episode.query]
@@ -81,8 +77,8 @@ def episodes_of(corpus: Sequence[Task], shots: int, count: int = SUPPORTS) -> li
     return [episode for task in corpus for episode in task.episodes(shots, count)]
 
 
-def possible(tagger: Pipeline, shot_counts: Sequence[int]) -> list[int]:
-    return [count for count in shot_counts if count or not tagger.model.config.needs_examples]
+def possible(tagger: fstag.Tagger, shot_counts: Sequence[int]) -> list[int]:
+    return [count for count in shot_counts if count or not tagger.needs_examples]
 
 
 def print_row(title: str, figures: Iterable[float], digits: int = 1) -> None:
@@ -95,7 +91,7 @@ def print_means(rows: Mapping[str, Sequence[float]]) -> None:
             print_row(title, map(fmean, zip(*(rows[corpus] for corpus in corpora), strict=True)))
 
 
-def shots(tagger: Pipeline, options: argparse.Namespace) -> None:
+def shots(tagger: fstag.Tagger, options: argparse.Namespace) -> None:
     counts = possible(tagger, options.shots)
     print("F1 by shots:", counts)
     f1, scores, recalls = {}, defaultdict(list), []
@@ -113,7 +109,18 @@ def shots(tagger: Pipeline, options: argparse.Namespace) -> None:
     print_row(f"1-shot recall by default, and at {LOW_THRESHOLD}", map(fmean, zip(*recalls, strict=True)))
 
 
-def languages(tagger: Pipeline, options: argparse.Namespace) -> None:
+def many(tagger: fstag.Tagger, options: argparse.Namespace) -> None:
+    """With examples drawn at random, so that labels are as unevenly shown as a user's would be."""
+    print(f"F1 with {MANY_EXAMPLES} examples")
+    rows = {}
+    for name in options.corpora or COMMANDS + PROSE:
+        episodes = (fstag.Episode(task.rest[:MANY_EXAMPLES], task.queries) for task in tasks(options.data, name))
+        rows[name] = [Outcome.of(tagger, episodes).f1]
+        print_row(name, rows[name])
+    print_means(rows)
+
+
+def languages(tagger: fstag.Tagger, options: argparse.Namespace) -> None:
     counts = possible(tagger, options.shots)
     print("F1 by shots:", counts)
     for name in options.corpora or LANGUAGES:
@@ -121,7 +128,7 @@ def languages(tagger: Pipeline, options: argparse.Namespace) -> None:
         print_row(name, (Outcome.of(tagger, episodes_of(corpus, count, 2)).f1 for count in counts))
 
 
-def off_topic(tagger: Pipeline, options: argparse.Namespace) -> None:
+def off_topic(tagger: fstag.Tagger, options: argparse.Namespace) -> None:
     """The share of off-topic sentences that get any span. No support holds a sentence without one."""
     counts = possible(tagger, (0, 1, 5))
     print("Percent with a span, by shots:", counts)
@@ -135,13 +142,13 @@ def off_topic(tagger: Pipeline, options: argparse.Namespace) -> None:
         print_row(name, (fmean(map(share, episodes_of(tasks(options.data, name), count, 2))) for count in counts))
 
 
-def pool(tagger: Pipeline, options: argparse.Namespace) -> None:
+def pool(tagger: fstag.Tagger, options: argparse.Namespace) -> None:
     [movies] = tasks(options.data, "mit_movie")
-    for size in (10, 20, 50, 100, 200, 500, 1000):
+    for size in (10, 20, 50, 100, 200, 500, 1000, 2000):
         print_row(f"{size} examples", [100 * tagger.evaluate(movies.queries, support=movies.rest[:size]).f1])
 
 
-def document(tagger: Pipeline, options: argparse.Namespace) -> None:
+def document(tagger: fstag.Tagger, options: argparse.Namespace) -> None:
     """The movie questions one by one, and as one text."""
     [episode] = episodes_of(tasks(options.data, "mit_movie"), 5, 1)
     print_row("one by one", [100 * tagger.evaluate(episode.query, support=episode.support).f1])
@@ -150,30 +157,31 @@ def document(tagger: Pipeline, options: argparse.Namespace) -> None:
         print_row(f"joined by {name}", [100 * tagger.evaluate([whole], support=episode.support).f1])
 
 
-def adapt(tagger: Pipeline, options: argparse.Namespace) -> None:
+def adapt(tagger: fstag.Tagger, options: argparse.Namespace) -> None:
     """On each corpus's largest domain."""
-    print(f"F1 before, F1 after and CPU seconds: at 5-shot, then with {ADAPT_EXAMPLES} examples")
+    print(f"F1 before, F1 after and CPU seconds: at 5-shot, then with {MANY_EXAMPLES} examples")
     rows = {}
     for name in options.corpora or COMMANDS + PROSE:
         task = tasks(options.data, name)[0]
-        few, many = task.episodes(5, 1)[0].support, task.rest[:ADAPT_EXAMPLES]
-        shown = {*few, *many}
+        few, lots = task.episodes(5, 1)[0].support, task.rest[:MANY_EXAMPLES]
+        shown = {*few, *lots}
         unseen = [*task.queries, *(row for row in task.rest if row not in shown)]
         queries = unseen[: bisect(list(accumulate(len(row.text.split()) for row in unseen)), ADAPT_QUERY_WORDS)]
-        rows[name] = [figure for support in (few, many) for figure in before_and_after(tagger, support, queries)]
+        rows[name] = [figure for support in (few, lots) for figure in before_and_after(tagger, support, queries)]
         print_row(name, rows[name])
     print_means(rows)
 
 
-def before_and_after(tagger: Pipeline, support: Sequence[Example], queries: Sequence[Example]) -> list[float]:
+def before_and_after(tagger: fstag.Tagger, support: Sequence[Example], queries: Sequence[Example]) -> list[float]:
     started = time.process_time()
-    adapted = tagger.adapt(support, progress=False)
+    adapted = fstag.adapt(tagger.bind(support=support), progress=False)
     seconds = time.process_time() - started
     return [100 * tagger.evaluate(queries, support=support).f1, 100 * adapted.evaluate(queries).f1, seconds]
 
 
-PARTS: dict[str, Callable[[Pipeline, argparse.Namespace], None]] = {
+PARTS: dict[str, Callable[[fstag.Tagger, argparse.Namespace], None]] = {
     "shots": shots,
+    "many": many,
     "off-topic": off_topic,
     "languages": languages,
     "pool": pool,
@@ -189,9 +197,8 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--corpora", nargs="+", choices=COMMANDS + PROSE + LANGUAGES, metavar="NAME")
 
 
-def load(options: argparse.Namespace) -> Pipeline:
-    model = fstag.pretrained(options.model) if options.model in bundled_names() else options.model
-    return pipeline("few-shot-tagging", model=model, backend=options.backend)
+def load(options: argparse.Namespace) -> fstag.Tagger:
+    return fstag.load(options.model, backend=options.backend)
 
 
 def main() -> None:

@@ -74,7 +74,7 @@ class TransformerWords(nn.Module):
         super().__init__()
         assert model.tokenizer is not None
         self.encoder, self.size = model.encoder.to(DEVICE), model.config.encoder_config.hidden_size
-        self.splitter, self.precision = PieceSplitter(model.tokenizer, model.config), precision
+        self.splitter, self.precision = PieceSplitter.of(model.tokenizer, model.config), precision
 
     def forward(self, examples: Sequence[Example]) -> Tensor:
         table = PieceTable(self.splitter)

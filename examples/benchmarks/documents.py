@@ -14,7 +14,7 @@ from statistics import fmean
 from recipes.passages import Section, read_sections
 
 import fstag
-from benchmarks.accuracy import Outcome, Pipeline, load, possible, print_row
+from benchmarks.accuracy import Outcome, load, possible, print_row
 
 TEXTS = Path(__file__).with_suffix(".txt")
 MARKED_TEXTS = (0, 1, 4)
@@ -29,7 +29,7 @@ def episodes(task: Section, marked: int) -> list[fstag.Episode]:
     return [fstag.Episode(rotated[:marked], rotated[marked:], task.name, labels) for rotated in rotations]
 
 
-def report(tagger: Pipeline) -> None:
+def report(tagger: fstag.Tagger) -> None:
     counts = possible(tagger, MARKED_TEXTS)
     print("F1 by marked texts:", counts)
     rows = []

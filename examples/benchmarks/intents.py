@@ -20,8 +20,8 @@ from torch import Tensor
 
 import fstag
 from fstag.cli.common import load_tagger
-from fstag.inference.intents import IntentClassifier
 from fstag.inference.sentence_encoder import SentenceEncoder
+from fstag.jobs.intents import IntentClassifier
 
 CORPORA = ("banking77", "hwu64")
 OTHER_TOPIC_MESSAGES = 300

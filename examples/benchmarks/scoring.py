@@ -13,10 +13,10 @@ from fstag.core.examples import Example, Span
 from fstag.core.schema import Episode, Schema
 from fstag.core.tags import tagged_tokens
 from fstag.core.words import split_words
-from fstag.encoding.passages import PieceSplitter
 from fstag.evaluation.reports import Predict, score_episodes
 from fstag.inference.engine import Engine
 from fstag.models.base import FewShotTaggingModel
+from fstag.models.serving.network import TorchNetwork
 from fstag.training.processes import default_device
 
 DTYPES = {"bf16": torch.bfloat16, "fp16": torch.float16, "no": torch.float32}
@@ -27,12 +27,11 @@ def predictor(model: FewShotTaggingModel, precision: str, episodes: Sequence[Epi
     """The tagger's engine, with the model's encoder cast to `precision`. `episodes` are encoded in bulk first."""
     assert model.tokenizer is not None
     model.to(DEVICE, DTYPES[precision]).eval()
-    engine = Engine(model, PieceSplitter(model.tokenizer, model.config))
+    engine = Engine(TorchNetwork(model))
     if episodes and not model.config.pairwise:
         texts = sorted({example.text for episode in episodes for example in episode.support + episode.query})
         passages = [passage for text in texts for passage in engine.splitter.passages(text, split_words(text))]
-        with torch.inference_mode():
-            engine.sentences.of_passages(passages, for_support=True)
+        engine.sentences.of_passages(passages, for_support=True)
     return engine.predict
 
 

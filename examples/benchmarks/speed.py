@@ -18,11 +18,11 @@ from statistics import median
 from typing import Any
 
 import torch
+from fstag.inference.backends import choose_encoder
 from transformers import pipeline
 
 import fstag
 from fstag.encoding.table import PieceTable
-from fstag.inference.backends import choose_encoder
 from fstag.io.reading import load_episodes, load_examples
 from fstag.models.encoder import Pieces
 

@@ -25,7 +25,7 @@ CURVES = ("Suggested", "Random", "Random, as many words")
 
 def schema_of(tagger: fstag.Tagger, task: Task, examples: Sequence[Example]) -> fstag.Schema:
     """All labels are named from the start, if the model can use that."""
-    return fstag.Schema(examples, () if tagger.model.config.needs_examples else task.labels)
+    return fstag.Schema(examples, () if tagger.needs_examples else task.labels)
 
 
 def f1_with(tagger: fstag.Tagger, task: Task, examples: Sequence[Example]) -> float:
@@ -87,7 +87,7 @@ def main() -> None:
     parser.add_argument("--pool", type=int, default=400, help="unlabelled texts for each corpus")
     parser.add_argument("--plot", type=Path)
     options = parser.parse_args()
-    tagger, results = load(options).tagger, []
+    tagger, results = load(options), []
     print(f"F1 with {COUNTS} texts:", "; ".join(CURVES))
     # The domains of RAMS are too small to choose from.
     for name in options.corpora or [name for name in COMMANDS + PROSE if name != "rams"]:

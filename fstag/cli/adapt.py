@@ -24,10 +24,12 @@ def adapt(
     """Fine-tune a tagger on your examples."""
     common.check_output(output, force, support, folder=True)
     examples = common.read_support(support, support_format, keep_longest)
-    tagger = common.load_tagger(model, examples, threshold, descriptions, device=device)
+    tagger = common.load_tagger(model, examples, threshold, descriptions, "torch", device=device)
 
-    from fstag.storage.checkpoint import check_folder  # it needs torch
+    # These need torch.
+    from fstag.storage.saving import check_folder
+    from fstag.training import adaptation
 
     check_folder(tagger.model, output)
-    tagger.adapt(seed=seed, steps=steps).save_pretrained(output)
+    adaptation.adapt(tagger, seed, steps=steps).save_pretrained(output)
     common.note(f"Saved. Tag with: fstag tag --model {output} TEXT")

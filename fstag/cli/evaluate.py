@@ -18,6 +18,7 @@ from fstag.evaluation.results import Report, check_report_name, summary_of
 from fstag.evaluation.terminal import MISTAKES_SHOWN, terminal_parts
 from fstag.io.formats.source import ReadOptions
 from fstag.io.reading import episodes_in, existing, load_examples, load_schema
+from fstag.loading.names import default_for
 
 
 def evaluate(
@@ -73,7 +74,9 @@ def _by_content(
 ) -> tuple[str, Report]:
     """How it was scored, and the report."""
     if options.given_support is None and reading.format in (None, "episodes") and (episodes := episodes_in(data)):
-        return f"{len(episodes)} episodes", options.load(needs_task=False).evaluate_episodes(episodes)
+        shown = Schema(example for episode in episodes for example in episode.support)
+        tagger = replace(options, model=options.model or default_for(shown)).load(needs_task=False)
+        return f"{len(episodes)} episodes", tagger.evaluate_episodes(episodes)
     if options.given_support is not None or _has_a_saved_task(options):
         return _test(load_examples(data, reading), options)
     schema = load_schema(data, reading)
@@ -99,5 +102,5 @@ def _test(tested: list[Example], options: common.TaggerOptions, task: Schema | N
 def _has_a_saved_task(options: common.TaggerOptions) -> bool:
     if options.model is None or (options.model in bundled_names() and not Path(options.model).exists()):
         return False
-    saved = common.load_tagger(options.model, backend="torch", device="cpu").schema
+    saved = common.load_tagger(options.model, backend=options.backend, device=options.device).schema
     return bool(saved.labels or saved.intents)

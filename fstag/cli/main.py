@@ -1,6 +1,7 @@
 """The entry point: a user's mistake ends in one message and exit code 2."""
 
 import io
+import logging
 import os
 import signal
 import sys
@@ -12,7 +13,7 @@ from typing import Annotated, Any
 import typer
 
 import fstag
-from fstag.cli import adapt, episodes, evaluate, export, label, serve, suggest, tag, train
+from fstag.cli import adapt, episodes, evaluate, export, label, redact, serve, suggest, tag, train
 from fstag.cli.common import note
 from fstag.cli.groups import with_groups
 from fstag.core.errors import InputError
@@ -74,6 +75,8 @@ def build_app(*commands: Callable[..., None]) -> typer.Typer:
 
 app = build_app(
     tag.tag,
+    redact.redact,
+    redact.restore,
     label.label,
     suggest.suggest,
     serve.serve,
@@ -85,9 +88,18 @@ app = build_app(
 )
 
 
+def _tell_of_slow_steps() -> None:
+    """The package logs a download or a conversion before it begins."""
+    logger = logging.getLogger("fstag")
+    logger.addHandler(logging.StreamHandler())
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+
+
 def main(program: typer.Typer = app) -> None:
     # Like Ctrl-C, a polite kill unwinds the stack, so that no half-written output stays.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    _tell_of_slow_steps()
     program()

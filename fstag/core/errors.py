@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import fields
+from typing import Any, TypeVar
+
+Settings = TypeVar("Settings", bound=Any)
 
 
 class InputError(ValueError):
@@ -49,3 +52,11 @@ def check_number(name: str, value: Any, low: float = 0.0, high: float = 1.0) -> 
 def check_choice(name: str, value: Any, choices: tuple[Any, ...]) -> None:
     if value not in choices:
         raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, got {excerpt(value)}")
+
+
+def settings_from(kind: type[Settings], name: str, given: object) -> Settings:
+    """A dataclass from a dict of some of its fields, or from None. `name` is what the dict is called."""
+    keys = expect(given or {}, dict, f"a dict for {name}")
+    for key in keys:
+        check_choice(f"a key of {name}", key, tuple(field.name for field in fields(kind)))
+    return kind(**keys)

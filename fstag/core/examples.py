@@ -20,6 +20,24 @@ class Span(NamedTuple):
     label: str
 
 
+class ScoredSpan(NamedTuple):
+    """A span, and the probability that it is right."""
+
+    span: Span
+    score: float
+
+
+def likeliest_apart(spans: Iterable[ScoredSpan], length: int) -> list[ScoredSpan]:
+    """From the likeliest span down, those that overlap none taken before; in text order. All end within `length`."""
+    taken, chosen = bytearray(length), []
+    for found in sorted(spans, key=lambda found: -found.score):
+        start, end, _ = found.span
+        if taken.find(1, start, end) < 0:
+            taken[start:end] = b"\1" * (end - start)
+            chosen.append(found)
+    return sorted(chosen)
+
+
 @dataclass(frozen=True, order=True)
 class Example:
     """A labelled text.

@@ -5,6 +5,8 @@ from functools import cache
 
 import regex
 
+from fstag.core.schema import Schema
+
 _LETTER = regex.compile(r"\p{L}")
 # A foreign name, a Greek symbol or an emoticon in a readable text does not count. It takes this many foreign letters,
 # and this share of all letters, since a letter of these other scripts says about as much as two Latin ones.
@@ -19,6 +21,11 @@ def is_unreadable(texts: Iterable[str], scripts: Iterable[str] | None) -> bool:
         return False
     foreign = len(_foreign_letter(tuple(scripts)).findall(text))
     return foreign >= _LEAST_LETTERS and foreign >= _LEAST_SHARE * len(_LETTER.findall(text))
+
+
+def is_foreign(task: Schema, scripts: Iterable[str] | None) -> bool:
+    """Whether its examples, or without any its labels, are largely in other scripts than these."""
+    return is_unreadable([example.text for example in task.examples] or [label.words for label in task.labels], scripts)
 
 
 @cache

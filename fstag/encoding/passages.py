@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from tokenizers import Tokenizer
 
-from fstag.core.errors import InputError, InputTypeError, excerpt
+from fstag.core.errors import InputError, excerpt
 from fstag.core.words import Offsets, split_words
 from fstag.encoding.pieces import GAP_PIECES, AsWritten, Tokenize, Tokenized, WordByWord
 from fstag.encoding.shapes import word_shapes
+from fstag.encoding.vocabulary import Vocabulary
 from fstag.encoding.windows import Window, most_word_pieces, plan_windows
 
 if TYPE_CHECKING:
     from transformers import PreTrainedTokenizerBase
 
-_LONGEST_ROW = 512
 _RESERVED_POSITIONS = 2  # RoBERTa's first two
 
 PassageKey = tuple[tuple[int, ...], tuple[Offsets, ...], tuple[int, ...]]
@@ -25,13 +25,18 @@ PassageKey = tuple[tuple[int, ...], tuple[Offsets, ...], tuple[int, ...]]
 class PieceSettings(Protocol):
     """What splitting needs of a model's config."""
 
-    encoder_config: Any
-    tokenization: str
-    pooling: str
-    pairwise: bool
-    window_words: int
-    word_pieces: int
-    word_shapes: bool
+    @property
+    def tokenization(self) -> str: ...
+    @property
+    def pooling(self) -> str: ...
+    @property
+    def pairwise(self) -> bool: ...
+    @property
+    def window_words(self) -> int: ...
+    @property
+    def word_pieces(self) -> int: ...
+    @property
+    def word_shapes(self) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -79,26 +84,24 @@ class Slot(NamedTuple):
 class PieceSplitter:
     """Splits texts into passages, for one tokenizer and one model's settings."""
 
-    def __init__(self, tokenizer: "PreTrainedTokenizerBase", config: PieceSettings) -> None:
-        if not getattr(tokenizer, "is_fast", False):
-            raise InputTypeError(f"expected a fast tokenizer, got {type(tokenizer).__name__}")
-        # A private copy: the shared one keeps the truncation and padding of its last call.
-        backend = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
-        backend.no_truncation()
-        backend.no_padding()
+    def __init__(self, vocabulary: Vocabulary, config: PieceSettings) -> None:
+        backend = vocabulary.backend()
         backend.encode_special_tokens = True  # "<s>" in a user's text is text
-        self.config = config
-        self.padding: int = tokenizer.pad_token_id or 0
-        self.unknown: int = tokenizer.unk_token_id or self.padding
+        self.config, self.padding, self.unknown = config, vocabulary.padding, vocabulary.unknown
+        self._backend = backend
         self.single, self.pair = _layout(backend, "a"), _layout(backend, "a", "b")
 
-        positions = getattr(config.encoder_config, "max_position_embeddings", _LONGEST_ROW)
-        row = min(positions, tokenizer.model_max_length, _LONGEST_ROW) - _RESERVED_POSITIONS - len(self.pair)
+        row = vocabulary.longest_row - _RESERVED_POSITIONS - len(self.pair)
         self._max_pieces = row // 2 if config.pairwise else row
         self._as_written = config.tokenization == "text"
         room = most_word_pieces(self._max_pieces) - GAP_PIECES * self._as_written
         method = AsWritten if self._as_written else WordByWord
         self._tokenize: Tokenize = method(backend, max(1, min(config.word_pieces, room)), self.unknown)
+
+    @classmethod
+    def of(cls, tokenizer: "PreTrainedTokenizerBase", config: Any) -> "PieceSplitter":
+        """For a model's tokenizer and config."""
+        return cls(Vocabulary.of(tokenizer, config.encoder_config), config.serving)
 
     def passages(self, text: str, words: Sequence[Offsets]) -> list[Passage]:
         """Passages whose kept words are `words`, each once and in order."""
@@ -116,6 +119,11 @@ class PieceSplitter:
         if len(tokenized.pieces) > self._max_pieces:
             raise InputError(f"{excerpt(text)} is longer than the {self._max_pieces} pieces that this encoder reads")
         return _passage(tokenized, self._shapes(text, words), Window(0, 0, len(words), len(words)))
+
+    def is_one_piece(self, word: str) -> bool:
+        """Whether the word is common enough for the tokenizer to know it whole."""
+        pieces = self._backend.encode(" " + word, add_special_tokens=False).ids
+        return len(pieces) == 1 and pieces[0] != self.unknown
 
     def _shapes(self, text: str, words: Sequence[Offsets]) -> list[int]:
         return word_shapes(text, words) if self.config.word_shapes else []

@@ -1,4 +1,10 @@
-"""The Tagger, with its caches, rules and backends."""
+"""Serving a checkpoint, with neither torch nor transformers.
 
-# Importing transformers registers the task, which needs these modules whole: it must not happen inside one of them.
-import transformers  # noqa: F401
+A span takes five stages over NumPy arrays, one module each:
+
+    score      a text's words and the fitted support give emissions
+    constrain  the support's own texts, patterns and known values change them
+    weigh      the CRF gives each likely span its probability
+    select     types are taken into account, and the likeliest spans that do not overlap are kept
+    finish     they get their values and records, in `fstag.jobs.records`
+"""

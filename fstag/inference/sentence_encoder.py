@@ -1,95 +1,87 @@
 """One vector for a whole text, from a second encoder: a tagger's own word vectors tell intents apart poorly."""
 
-import json
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import torch
+import numpy as np
 from cachetools import LRUCache
-from safetensors.torch import load_model, save_model
-from tokenizers import Tokenizer
-from torch import Tensor
-from torch.nn.functional import normalize
-from torch.nn.utils.rnn import pad_sequence
-from transformers import AutoConfig, AutoModel, PreTrainedModel
 
 from fstag.core.errors import InputError
-from fstag.models.base import FewShotTaggingModel
-from fstag.models.encoder import BATCH_PIECES, PASS_COST, length_batches, run_encoder
-from fstag.storage import checkpoint
+from fstag.encoding.vocabulary import Vocabulary
+from fstag.inference import layout, prepared
+from fstag.inference.encoder import PASS_COST, RunEncoder, allowed_padding, run_sorted
+from fstag.inference.origin import Origin, digest_of
+from fstag.inference.session import Session
+from fstag.jobs.intents import IntentSettings
+from fstag.scoring.arrays import Floats, unit
 
-CONFIG_NAME, WEIGHTS_NAME, TOKENIZER_NAME = "intents_config.json", "intents.safetensors", "intents_tokenizer.json"
 CACHED_SENTENCES = 20_000
+_PARTS_AT_ONCE = 512
 
 
 class SentenceEncoder:
     """Gives a text's mean piece, at unit length. Threads may share it."""
 
-    def __init__(self, encoder: PreTrainedModel, tokenizer: Tokenizer, part_pieces: int) -> None:
-        self._encoder, self._tokenizer = encoder.eval(), tokenizer
-        tokenizer.no_padding()
-        tokenizer.enable_truncation(min(part_pieces, encoder.config.max_position_embeddings // 2))
-        self._supports = LRUCache[str, Tensor](CACHED_SENTENCES)
+    def __init__(self, run: RunEncoder, vocabulary: Vocabulary, part_pieces: int, padding: int = PASS_COST) -> None:
+        self._run, self._padding, self._padding_piece = run, padding, vocabulary.padding
+        self._tokenizer = vocabulary.backend()
+        self._tokenizer.enable_truncation(min(part_pieces, vocabulary.longest_row // 2))
+        self._supports = LRUCache[str, Floats](CACHED_SENTENCES)
         self._lock = threading.Lock()
 
     @classmethod
-    def of(cls, model: FewShotTaggingModel) -> "SentenceEncoder":
-        """The one that was saved with the model, or else the public one that its config names."""
-        settings, config_file = model.config.intent_settings, checkpoint.companion_file(model, CONFIG_NAME)
-        if config_file is None:
-            encoder, tokenizer = checkpoint.load_encoder(settings.encoder, {"revision": settings.revision})
-            own_tokenizer = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
-            return cls(encoder.to(model.device), own_tokenizer, settings.part_pieces)
-        with _reading(config_file):
-            config = AutoConfig.for_model(**json.loads(config_file.read_bytes()))
-        with torch.random.fork_rng([]):
-            encoder = AutoModel.from_config(config, **checkpoint.without_pooler(config))
-        with _reading(weights_file := checkpoint.required_companion_file(model, WEIGHTS_NAME)):
-            load_model(encoder, weights_file)
-        with _reading(tokenizer_file := checkpoint.required_companion_file(model, TOKENIZER_NAME)):
-            saved_tokenizer = Tokenizer.from_file(str(tokenizer_file))
-        return cls(encoder.to(model.device), saved_tokenizer, settings.part_pieces)
+    def on_onnx(
+        cls,
+        origin: Origin | None,
+        settings: IntentSettings,
+        int8: bool,
+        threads: int,
+        prepare: Callable[[bool], prepared.Prepared],
+    ) -> "SentenceEncoder":
+        """`int8` says how the tagger runs. `prepare` is asked only if neither an export nor the cache has the graph."""
+        int8 = int8 and settings.int8
+        ready = prepared.exported(origin.folder if origin else None, layout.INTENTS_RUNTIME_NAME, int8)
+        ready = ready or prepared.cached(_source(origin, settings), int8, prepare)
+        return cls(Session(ready.graph, threads), ready.vocabulary, settings.part_pieces, allowed_padding(int8))
 
-    def save(self, folder: Path) -> None:
-        config = json.loads(self._encoder.config.to_json_string(use_diff=False))
-        config.pop("_name_or_path", None)  # it may be a local path
-        (folder / CONFIG_NAME).write_text(json.dumps(config, indent=2), encoding="utf-8")
-        save_model(self._encoder, str(folder / WEIGHTS_NAME))
-        self._tokenizer.save(str(folder / TOKENIZER_NAME))
-
-    def __call__(self, texts: Sequence[str], for_support: bool = False) -> Tensor:
-        """(texts, size), on the CPU. The vectors of a support's texts are kept."""
+    def __call__(self, texts: Sequence[str], for_support: bool = False) -> Floats:
+        """(texts, size). The vectors of a support's texts are kept."""
         with self._lock:
             vectors = {text: self._supports[text] for text in texts if text in self._supports}
         if new := [text for text in dict.fromkeys(texts) if text not in vectors]:
-            vectors |= {text: vector.clone() for text, vector in zip(new, self._encode(new), strict=True)}
+            vectors |= dict(zip(new, self._encode(new), strict=True))
         if for_support:
             with self._lock:
                 self._supports.update(vectors)
-        return torch.stack([vectors[text] for text in texts])
+        return np.stack([vectors[text] for text in texts])
 
-    @torch.inference_mode()
-    def _encode(self, texts: Sequence[str]) -> Tensor:
+    def _encode(self, texts: Sequence[str]) -> list[Floats]:
         encodings = [self._tokenizer.encode(text.encode(errors="replace").decode()) for text in texts]
         parts = [(row, part.ids) for row, first in enumerate(encodings) for part in (first, *first.overflowing)]
-        parts.sort(key=lambda part: -len(part[1]))
-        sums, device = torch.zeros(len(texts), self._encoder.config.hidden_size), self._encoder.device
-        for start, end, _ in length_batches([len(ids) for _, ids in parts], PASS_COST, BATCH_PIECES):
-            rows = [torch.tensor(ids, device=device) for _, ids in parts[start:end]]
-            ids = pad_sequence(rows, batch_first=True, padding_value=self._encoder.config.pad_token_id or 0)
-            mask = pad_sequence([torch.ones_like(row) for row in rows], batch_first=True)
-            pieces = run_encoder(self._encoder, ids, mask, torch.zeros_like(ids)).float() * mask[..., None]
-            sums.index_add_(0, torch.tensor([row for row, _ in parts[start:end]]), pieces.sum(1).cpu())
-        if not sums.isfinite().all():
+        parts.sort(key=lambda part: len(part[1]))
+        sums: dict[int, Floats] = {}
+        for start in range(0, len(parts), _PARTS_AT_ONCE):
+            rows, pieces = zip(*parts[start : start + _PARTS_AT_ONCE], strict=True)
+            for row, summed in zip(rows, self._sums(pieces), strict=True):
+                sums[row] = sums.get(row, 0) + summed
+        if not all(np.isfinite(summed).all() for summed in sums.values()):
             raise InputError("the sentence encoder gives vectors that are not finite; its weights are damaged")
-        return normalize(sums, dim=1)
+        return [unit(sums[row]) for row in range(len(texts))]
+
+    def _sums(self, rows: Sequence[list[int]]) -> list[Floats]:
+        """The sum of each row's vectors."""
+        sizes = np.array([len(row) for row in rows])
+        mask = np.arange(sizes.max()) < sizes[:, None]
+        ids = np.full(mask.shape, self._padding_piece, np.int64)
+        ids[mask] = np.concat(rows)
+        vectors, starts = run_sorted(self._run, ids, mask, np.zeros_like(ids), self._padding)
+        return [vectors[start : start + size].sum(0) for start, size in zip(starts, sizes, strict=True)]
 
 
-@contextmanager
-def _reading(file: Path) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # tokenizers raises the bare class
-        raise InputError(f"{file} is damaged: {error}") from error
+def _source(origin: Origin | None, settings: IntentSettings) -> str | None:
+    """A digest of the encoder that was saved with the model, or else of the public one, if that cannot change."""
+    if origin is not None and origin.find(layout.INTENTS_CONFIG_NAME):
+        return origin.digest(layout.INTENTS_NAMES)
+    is_pinned = settings.revision is not None and not Path(settings.encoder).is_dir()
+    return digest_of("intents", settings.encoder, settings.revision) if is_pinned else None

@@ -2,21 +2,19 @@
 
 import threading
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 
-import torch
+import numpy as np
 from cachetools import LRUCache
-from torch import Tensor
 
 from fstag.encoding.passages import Passage, PassageKey, PieceSplitter
 from fstag.encoding.table import PieceTable
-from fstag.models.base import FewShotTaggingModel
-from fstag.models.encoder import EncodeWords, Pieces
+from fstag.scoring.arrays import Floats
 
 # Supports have a cache of their own, so that tagging many texts does not push their sentences out.
 SUPPORT_CACHE_BYTES = 256_000_000
-QUERY_CACHE_BYTES = 64_000_000
+QUERY_CACHE_BYTES = 32_000_000
 CHUNK_WORDS = 4096
 _ENTRY_BYTES = 1000  # a key, and the objects around it
 
@@ -24,13 +22,13 @@ _ENTRY_BYTES = 1000  # a key, and the objects around it
 class SentenceFeatures:
     """Threads may share it: none waits while another encodes."""
 
-    def __init__(self, model: FewShotTaggingModel, splitter: PieceSplitter, encode: EncodeWords) -> None:
-        self._head, self._device, self._splitter, self._encode = model.head, model.device, splitter, encode
-        self._supports = LRUCache[PassageKey, Tensor](SUPPORT_CACHE_BYTES, _size)
-        self._queries = LRUCache[PassageKey, Tensor](QUERY_CACHE_BYTES, _size)
+    def __init__(self, splitter: PieceSplitter, encode: Callable[[PieceTable], Floats]) -> None:
+        self._splitter, self._encode = splitter, encode
+        self._supports = LRUCache[PassageKey, Floats](SUPPORT_CACHE_BYTES, _size)
+        self._queries = LRUCache[PassageKey, Floats](QUERY_CACHE_BYTES, _size)
         self._lock = threading.Lock()
 
-    def of_passages(self, passages: Sequence[Passage], for_support: bool = False) -> Tensor:
+    def of_passages(self, passages: Sequence[Passage], for_support: bool = False) -> Floats:
         """The features of the passages' kept words, end to end: (words, size)."""
         with self._lock:
             known = {passage.key: self._look_up(passage.key) for passage in passages}
@@ -41,25 +39,19 @@ class SentenceFeatures:
         cache = self._supports if for_support else self._queries
         with self._lock:
             cache.update((key, found) for key, found in features.items() if _size(found) <= cache.maxsize)
-        return torch.cat([features[passage.key][passage.keep.start : passage.keep.stop] for passage in passages])
+        return np.concat([features[passage.key][passage.keep.start : passage.keep.stop] for passage in passages])
 
-    def of_table(self, table: PieceTable) -> Tensor:
-        """The features of all of a table's words, with no cache."""
-        pieces = Pieces.of(table, self._device)
-        words = self._encode(pieces)
-        with torch.autocast(self._device.type, enabled=False):
-            return self._head.featurize(words, pieces.lengths)
-
-    def _look_up(self, key: PassageKey) -> Tensor | None:
+    def _look_up(self, key: PassageKey) -> Floats | None:
         return self._supports[key] if key in self._supports else self._queries.get(key)
 
-    def _encoded(self, distinct: Sequence[Passage]) -> dict[PassageKey, Tensor]:
+    def _encoded(self, distinct: Sequence[Passage]) -> dict[PassageKey, Floats]:
         table = PieceTable(self._splitter)
-        for passage in distinct:
-            table.add(passage)
-        parts = self.of_table(table).split([len(passage.words) for passage in distinct])
+        starts = [table.add(passage).start - passage.keep.start for passage in distinct]
+        words = self._encode(table)
         # A view would keep its whole batch alive.
-        return {passage.key: part.clone() for passage, part in zip(distinct, parts, strict=True)}
+        return {
+            one.key: words[start : start + len(one.words)].copy() for one, start in zip(distinct, starts, strict=True)
+        }
 
 
 def chunks(passages: Sequence[Passage], copies: int = 1, added: int = 0) -> Iterator[Sequence[Passage]]:
@@ -72,5 +64,5 @@ def chunks(passages: Sequence[Passage], copies: int = 1, added: int = 0) -> Iter
         start = end
 
 
-def _size(features: Tensor) -> int:
+def _size(features: Floats) -> int:
     return features.nbytes + _ENTRY_BYTES

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from fstag.core.binding import Binding, to_descriptions, to_threshold
-from fstag.core.errors import InputError, expect, located
+from fstag.core.errors import expect, located
 from fstag.core.labels import Label, labels_to_plain, to_labels
 from fstag.core.rows import to_examples, to_row
 from fstag.core.schema import Schema
-from fstag.models.config import FORMAT_VERSION
-from fstag.storage.layout import BINDING_NAME
+from fstag.inference.layout import BINDING_NAME
+from fstag.inference.learned import Learned, is_adapted
+from fstag.inference.migrations import FORMAT_VERSION, current_binding
 from fstag.values import make_context
 
 
@@ -38,26 +39,25 @@ def write_binding(binding: Binding, learned: frozenset[str], include_support: bo
     (folder / BINDING_NAME).write_text(json.dumps(stored, indent=1), encoding="utf-8")
 
 
-def read_binding(stored: Mapping[str, Any]) -> Binding:
-    """Version 1 had only the support, the threshold and the descriptions."""
+def read_binding(saved: Mapping[str, Any], provenance: Mapping[str, Any] | None) -> tuple[Binding, Learned]:
+    """What was bound, and what the weights with this record of their training have learned."""
+    adapted = is_adapted(provenance)
     with located(BINDING_NAME):
-        expect(stored, Mapping, "a JSON object")
-        version = expect(stored.get("format_version", 1), int, "a whole number as the format version")
-        if version > FORMAT_VERSION:
-            raise InputError(f"it has format version {version}, and this fstag reads up to {FORMAT_VERSION}")
+        stored = current_binding(saved, adapted)
         examples = to_examples(expect(stored.get("support") or [], list, "a list as the support"), "support example")
-        threshold = stored.get("threshold")
-        now, locale = stored.get("now"), stored.get("locale")
-        make_context(now, locale)
-        return Binding(
-            Schema(examples, to_labels(stored.get("support_labels", ())), stored.get("intents", ())),
-            to_labels(stored.get("labels", ())),
+        threshold, now, locale = stored.get("threshold"), stored["now"], stored["locale"]
+        if now is not None or locale is not None:
+            make_context(now, locale)
+        binding = Binding(
+            Schema(examples, to_labels(stored["support_labels"]), stored["intents"]),
+            to_labels(stored["labels"]),
             None if threshold is None else to_threshold(threshold),
             to_descriptions(stored.get("descriptions") or {}),
-            stored.get("threshold_is_later", False),
+            stored["threshold_is_later"],
             now=now,
             locale=locale,
         )
+    return binding, Learned(adapted, frozenset(stored["learned"]))
 
 
 def _without_rules(binding: Binding) -> list[Label]:

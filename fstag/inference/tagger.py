@@ -4,36 +4,40 @@ import copy
 import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import partial
 from itertools import islice
-from pathlib import Path
-from typing import Any, Self, TypedDict, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, Self, TypedDict, TypeVar, Unpack, cast
 
 from fstag.core.binding import Binding, Threshold
 from fstag.core.entities import Entity
-from fstag.core.errors import InputError, InputTypeError, check_choice, check_count, excerpt, expect
+from fstag.core.errors import InputError, InputTypeError, check_count, excerpt, expect
 from fstag.core.examples import Example, Span, labels_of
 from fstag.core.labels import to_labels
 from fstag.core.rows import to_row
 from fstag.core.schema import Schema
-from fstag.core.scripts import is_unreadable
+from fstag.core.scripts import is_foreign, is_unreadable
 from fstag.evaluation import reports
-from fstag.inference import learned, redaction
-from fstag.inference.backends import BACKENDS, write_graph
-from fstag.inference.engine import Engine, Fitted
+from fstag.inference.engine import Fitted
 from fstag.inference.inputs import chunked, to_queries
-from fstag.inference.intents import Intent, Ranking
-from fstag.inference.runtime import Runner, in_eval_mode
-from fstag.inference.stored import read_binding, write_binding
+from fstag.inference.runner import Caches, LazyRunner, Runner
+from fstag.inference.select import Selection, select
+from fstag.inference.settings import Settings
+from fstag.inference.snapshot import Snapshot, Task, snapshot_of
+from fstag.inference.stored import write_binding
 from fstag.inference.suggestions import SuggestionPool
 from fstag.io.reading import load_episodes, load_examples, load_schema
 from fstag.io.slips import check_spellings
 from fstag.jobs import records
-from fstag.models.base import FewShotTaggingModel
-from fstag.models.marginals import ScoredSpan, likeliest_apart
-from fstag.storage import checkpoint
+from fstag.jobs.intents import Intent, Ranking
+from fstag.jobs.redaction.results import Style
 from fstag.values import Now, make_context
+
+if TYPE_CHECKING:  # redaction compiles many patterns as it is imported
+    from fstag.jobs.redaction.redactor import Redactor
+    from fstag.jobs.redaction.vault import Vault
+    from fstag.models.base import FewShotTaggingModel
 
 Result = TypeVar("Result")
 
@@ -83,24 +87,25 @@ class TaskOptions(TypedDict, total=False):
 class Tagger:
     """Tags texts with the labels that it is shown or told. No string that it is given is ever taken for a path.
 
-    Threads may share a tagger. It starts out bound to whatever was saved with the model.
+    It starts out bound to whatever was saved with the model, and keeps the weights and settings that the model has
+    now: after changing those, make a new one. Threads may share a tagger, and it can be pickled.
 
     Args:
-        backend: "auto" (the fastest exact path), "torch", "onnx" or "onnx-int8".
+        backend: "auto" (the fastest exact path, or the graph that was exported), "torch", "onnx" or "onnx-int8".
     """
 
-    def __init__(self, model: FewShotTaggingModel, *, backend: str = "auto", **options: Unpack[TaskOptions]) -> None:
-        if not isinstance(model, FewShotTaggingModel):
-            raise InputError(
-                f"a {type(model).__name__} is not a trained few-shot tagger; give an fstag checkpoint, or train one "
-                "on this encoder with `fstag train`"
-            )
-        if model.tokenizer is None:
-            raise InputError("the model has no tokenizer; pass tokenizer= to the pipeline, or set model.tokenizer")
-        check_choice("backend", backend, BACKENDS)
-        self.model = model
-        self._runner = Runner(backend)
-        self._binding = read_binding(model.saved_binding)
+    def __init__(self, model: "FewShotTaggingModel", *, backend: str = "auto", **options: Unpack[TaskOptions]) -> None:
+        self._start(snapshot_of(model, backend), None, options)
+
+    @classmethod
+    def _of_snapshot(cls, snapshot: Snapshot, other_scripts: LazyRunner | None, options: TaskOptions) -> Self:
+        """Where fstag chose the model, `other_scripts` takes over the tasks that are in a script it cannot read."""
+        tagger = cls.__new__(cls)
+        tagger._start(snapshot, other_scripts, options)
+        return tagger
+
+    def _start(self, snapshot: Snapshot, other_scripts: LazyRunner | None, options: TaskOptions) -> None:
+        self._runner, self._other_scripts, self._binding = Runner(snapshot), other_scripts, snapshot.binding
         self._batch_size: int | None = None
         self._nows: Iterable[Now] | None = None
         self._apply(**options)
@@ -111,11 +116,16 @@ class Tagger:
         bound._apply(**options)
         return bound
 
-    def with_model(self, model: FewShotTaggingModel) -> Self:
-        """A tagger with the same options and backend, on another model."""
+    def with_model(self, model: "FewShotTaggingModel") -> Self:
+        """A tagger with the same options and backend, on the weights that this model has now."""
         moved = copy.copy(self)
-        moved.model, moved._runner = model, Runner(self._runner.backend)
+        moved._runner, moved._other_scripts = Runner(snapshot_of(model, self._runner.snapshot.backend)), None
         return moved
+
+    @property
+    def model(self) -> "FewShotTaggingModel":
+        """The torch model, which `fstag.load` leaves on disk until it is asked for."""
+        return self._runner.snapshot.model
 
     @property
     def schema(self) -> Schema:
@@ -135,23 +145,22 @@ class Tagger:
     @property
     def scripts(self) -> list[str] | None:
         """The scripts that the model can read, such as "Latin", or None if it knows of no such limit."""
-        return self.model.config.scripts
+        return self._settings.scripts
 
     @property
     def needs_examples(self) -> bool:
         """Whether every label must have an example. The bundled base, small and multilingual need none."""
-        return self.model.config.needs_examples
+        return self._settings.needs_examples
 
     @property
     def reads_descriptions(self) -> bool:
         """Whether the model reads label names, and so can read descriptions in their place."""
-        return self.model.config.name_reading is not None
+        return self._settings.name_reading is not None
 
     @property
     def backend(self) -> str:
         """The backend in use, which for "auto" is what it came to."""
-        with self._runner.running(self.model) as runtime:
-            return runtime.backend
+        return self._runner.snapshot.network.backend
 
     def __call__(self, inputs: Any, *, is_split_into_words: bool = False, **options: Unpack[TaskOptions]) -> Any:
         """A text gives its spans, a list of texts gives one list for each, and a generator gives an iterator.
@@ -169,13 +178,52 @@ class Tagger:
         """Like a call, but each text gives an `Extraction`: its fields and records, and why they may need a look."""
         return self.bind(**options)._each(inputs, is_split_into_words, Tagger._extractions, self.schema)
 
-    def redact(self, inputs: Any, *, is_split_into_words: bool = False, **options: Unpack[TaskOptions]) -> Any:
-        """Like a call, but each text comes back with `<label>` in place of each span.
+    def redact(
+        self,
+        inputs: Any,
+        *,
+        style: Style | None = None,
+        vault: "Vault | None" = None,
+        details: bool = False,
+        allow: Iterable[str] | None = None,
+        is_split_into_words: bool = False,
+        **options: Unpack[TaskOptions],
+    ) -> Any:
+        """Like a call, but each text comes back with its spans replaced. Some sensitive text will still be left.
 
-        The default threshold favours recall. A value is replaced wherever it recurs in its text, and an e-mail
-        address, a URL or a number is replaced whole. Some sensitive text will still be missed.
+        With no labels and no support, the preset "pii" is used. A `threshold` that is given here holds as it is, and
+        a bound one only if it is lower than the model's own for redaction.
+
+        Args:
+            style: "label" (`<person>`), "numbered" (`<person_1>`; the default with a vault) or "fake".
+            vault: Keeps the pseudonyms for later calls, and restores them. Without one, they hold for this call.
+            details: Each text gives a `Redaction`, which says what was replaced and why.
+            allow: Words and phrases to keep.
         """
-        return self.bind(**options)._each(inputs, is_split_into_words, Tagger._redactions, self.schema)
+        expect(details, bool, "True or False for details")
+        redactor = self.redactor(style=style, vault=vault, allow=allow, **options)
+        shape, queries = to_queries(inputs, expect(is_split_into_words, bool, "True or False for is_split_into_words"))
+        size = options.get("batch_size") or self._batch_size or _STREAM_BATCH
+        done = (one for batch in chunked(queries, size) for one in redactor.texts(query.text for query in batch))
+        results = done if details else (one["text"] for one in done)
+        return results if shape == "stream" else list(results) if shape == "batch" else next(results)
+
+    def redactor(
+        self,
+        *,
+        style: Style | None = None,
+        vault: "Vault | None" = None,
+        allow: Iterable[str] | None = None,
+        **options: Unpack[TaskOptions],
+    ) -> "Redactor":
+        """One run of `redact`, for fstag's tools that redact whole rows and files."""
+        from fstag.inference.redacting import model_for_redaction
+        from fstag.jobs.redaction.redactor import Redactor
+
+        threshold = options.pop("threshold", None)
+        tagger = self.bind(**options)
+        model = model_for_redaction(tagger._runner, tagger._other_scripts, tagger.schema)
+        return Redactor(tagger._binding, model, threshold=threshold, style=style, vault=vault, allow=allow)
 
     def suggest(
         self, texts: Any, count: int = 10, *, is_split_into_words: bool = False, **options: Unpack[TaskOptions]
@@ -207,7 +255,7 @@ class Tagger:
         """Tag each part of the examples (by default the bound support) with the rest as the support."""
         tagger = self.bind(support=examples)
         schema = tagger._require_task()
-        learned.check_unlearned(self.model, schema.examples)
+        self._runner.snapshot.learned.check_unlearned(schema.examples)
         classify = tagger._classify if len(schema.intents) > 1 else None
         return reports.cross_validate(tagger._predict, schema, folds, seed, progress, classify)
 
@@ -217,7 +265,7 @@ class Tagger:
         schema = tagger._require_task()
         if not tested:
             raise InputError("there are no examples to score")
-        tested = learned.unseen(self.model, schema.examples, tested)
+        tested = self._runner.snapshot.learned.unseen(schema.examples, tested)
         with_intents = len(schema.intents) > 1 and any(example.intent for example in tested)
         intents = tagger._classify(schema, tested) if with_intents else None
         return reports.score(tested, tagger._predict(schema, tested), intents)
@@ -227,9 +275,12 @@ class Tagger:
         loaded = load_episodes(_not_a_path(episodes, "episodes"))
         self._binding.check_labels({label.name for episode in loaded for label in episode.schema.labels})
 
+        tagger = self.bind()
+        tagger._choose_by_script(Schema(example for episode in loaded for example in episode.support))
+
         def predict(schema: Schema, queries: Sequence[Example]) -> list[list[Span]]:
             own = tuple(label for label in self._binding.labels if any(map(label.serves, schema.tag_set.labels)))
-            return self._predict(Binding(schema, own, descriptions=self._binding.descriptions).schema, queries)
+            return tagger._predict(Binding(schema, own, descriptions=self._binding.descriptions).schema, queries)
 
         return reports.score_episodes(predict, loaded, progress)
 
@@ -239,34 +290,41 @@ class Tagger:
         """Write a complete checkpoint, with whatever is bound. `push_to_hub=True` needs `include_support`."""
         by_default = include_support is None and not options.get("push_to_hub", False)
         include = by_default or self._may_upload(include_support)
-        checkpoint.save(self.model, save_directory, self._companions(include), options)
+        self._runner.snapshot.writer().save(self._task(include), save_directory, options)
 
     def push_to_hub(self, repo_id: str, *, include_support: bool | None = None, **options: Any) -> str:
         """Upload a complete checkpoint. Sentences, values and patterns go with it only if `include_support` is True."""
-        return checkpoint.push(self.model, repo_id, self._companions(self._may_upload(include_support)), **options)
+        task = self._task(self._may_upload(include_support))
+        return self._runner.snapshot.writer().push(task, repo_id, options)
 
-    def export(self, folder: str | os.PathLike[str], *, int8: bool = False, include_support: bool = True) -> None:
-        """Save a checkpoint with its encoder's ONNX graph, which a tagger loaded from there need not convert."""
-        companions = self._companions(expect(include_support, bool, "True or False for include_support"))
+    def export(
+        self,
+        folder: str | os.PathLike[str],
+        *,
+        int8: bool = False,
+        include_support: bool = True,
+        runtime_only: bool = False,
+    ) -> None:
+        """Save a checkpoint with its ONNX graphs, which a tagger that is loaded from there need not convert.
 
-        def write(stage: Path) -> None:
-            companions.write(stage)
-            write_graph(self.model, int8, stage)
+        Args:
+            runtime_only: Write only what `fstag.load` and the command need, with the files that install them.
+        """
+        for name, flag in (("int8", int8), ("include_support", include_support), ("runtime_only", runtime_only)):
+            expect(flag, bool, f"True or False for {name}")
+        self._runner.snapshot.writer().export(self._task(include_support), folder, int8, runtime_only)
 
-        with in_eval_mode(self.model):
-            checkpoint.save(self.model, folder, checkpoint.Companions(write, companions.hold_users_data), {})
+    @property
+    def _settings(self) -> Settings:
+        return self._runner.snapshot.network.settings
 
-    @contextmanager
-    def _engine(self) -> Iterator[Engine]:
+    def _running(self) -> AbstractContextManager[Caches]:
         """For fstag's own tools, which work on the vectors of words."""
-        with self._runner.running(self.model) as runtime:
-            yield runtime.engine
+        return self._runner.running()
 
-    @contextmanager
-    def _fitted(self) -> Iterator[tuple[Engine, Fitted]]:
-        """The engine, and its fit to the bound schema."""
-        with self._runner.running(self.model) as runtime:
-            yield runtime.engine, runtime.fitted(self._require_task(), bound=True)
+    def _choose_by_script(self, task: Schema) -> None:
+        if self._other_scripts is not None and is_foreign(task, self.scripts):
+            self._runner, self._other_scripts = self._other_scripts(), None
 
     def _apply(
         self,
@@ -287,7 +345,7 @@ class Tagger:
         if records.is_one_for_each(now):
             self._nows, now = now, None
         elif now is not None:
-            self._nows, self._binding = None, replace(self._binding, now=make_context(now).now.isoformat())
+            self._nows, self._binding = None, replace(self._binding, now=make_context(cast(Now, now)).now.isoformat())
         if locale is not None:
             make_context(None, locale)
             self._binding = replace(self._binding, locale=locale)
@@ -295,18 +353,19 @@ class Tagger:
         named = None if labels is None else to_labels(labels)
         self._binding = self._binding.override(schema, named, threshold, descriptions)
         described = descriptions or any(label.description for label in named or ())
-        if described and self.model.config.name_reading is None:
+        if described and self._settings.name_reading is None:
             raise InputError("this model reads no label names, so it cannot use descriptions")
         if named:
             shown = ((label.name, "the support") for label in self._binding.support.labels)
             check_spellings([*shown, *((label.name, "labels") for label in named)], "label")
         if support is not None or labels is not None:
+            self._choose_by_script(self.schema)
             self._check_task()
 
     def _check_task(self) -> None:
         """A support may have intents and no span."""
         if self.schema.labels or not self.schema.intents:
-            self.model.config.check_schema(self.schema)
+            self._settings.check_schema(self.schema)
         else:
             self.schema.check_size()
 
@@ -335,10 +394,10 @@ class Tagger:
         return results if shape == "stream" else list(results) if shape == "batch" else next(results)
 
     def _entities(self, queries: Sequence[Example], bound: bool) -> list[list[Entity]]:
-        return self._tag(self.schema, queries, self.model.config.threshold, bound)
+        return self._tag(self.schema, queries, self._settings.threshold, bound)
 
     def _extractions(self, queries: Sequence[Example], bound: bool) -> list[records.Extraction]:
-        fields, found = self._weigh(self.schema, queries, self.model.config.threshold, bound, wants_rivals=True)
+        fields, found = self._select(self.schema, queries, self._settings.threshold, bound, wants_rivals=True)
         return [records.extract(fields, *of_text) for of_text in found]
 
     def _parses(self, queries: Sequence[Example], bound: bool) -> list[Parse]:
@@ -348,16 +407,12 @@ class Tagger:
             for query, ranking, entities in zip(queries, rankings, self._entities(queries, bound), strict=True)
         ]
 
-    def _redactions(self, queries: Sequence[Example], bound: bool) -> list[str]:
-        found = self._tag(self.schema, queries, self.model.config.redaction_threshold, bound)
-        return [redaction.redact(query.text, _spans(entities)) for query, entities in zip(queries, found, strict=True)]
-
     def _predict(self, schema: Schema, queries: Sequence[Example]) -> list[list[Span]]:
-        if self.model.config.needs_examples:  # a fold may lack a rare label
+        if self._settings.needs_examples:  # a fold may lack a rare label
             shown = labels_of(schema.examples)
             schema = Schema(schema.examples, (label for label in schema.labels if any(map(label.serves, shown))))
         batches = chunked(queries, _BATCH)
-        threshold, bound = self.model.config.threshold, schema is self.schema
+        threshold, bound = self._settings.threshold, schema is self.schema
         return [_spans(entities) for batch in batches for entities in self._tag(schema, batch, threshold, bound)]
 
     def _classify(self, schema: Schema, queries: Sequence[Example]) -> list[str | None]:
@@ -365,35 +420,27 @@ class Tagger:
         return [ranking.best["name"] for batch in batches for ranking in self._rank(schema, batch, bound=False)]
 
     def _rank(self, schema: Schema, queries: Sequence[Example], bound: bool) -> list[Ranking]:
-        with self._runner.running(self.model) as runtime:
-            return runtime.classifier(schema, bound)([query.text for query in queries])
+        with self._running() as caches:
+            return caches.classifier(schema, bound)([query.text for query in queries])
 
     def _tag(self, schema: Schema, queries: Sequence[Example], default: float, bound: bool) -> list[list[Entity]]:
-        fields, found = self._weigh(schema, queries, default, bound, wants_rivals=False)
+        fields, found = self._select(schema, queries, default, bound, wants_rivals=False)
         return [records.finish(fields, document, selected) for document, selected, _ in found]
 
-    def _weigh(
+    def _select(
         self, schema: Schema, queries: Sequence[Example], default: float, bound: bool, wants_rivals: bool
-    ) -> tuple[records.Fields, list[tuple[records.Document, list[ScoredSpan], list[records.Candidate]]]]:
-        """The fields, and for each text its selected spans and its candidates."""
+    ) -> tuple[records.Fields, list[Selection]]:
         nows = zip(queries, records.each_now(self._nows), strict=False)
         documents = [self._document(query, now) for query, now in nows]
         if not schema.labels:
-            return records.Fields(schema, {}), [(document, [], []) for document in documents]
+            return records.Fields(schema, {}), [Selection(document, [], []) for document in documents]
         self._warn_of_unreadable(query.text for query in queries)
-        with self._runner.running(self.model) as runtime:
-            fitted = runtime.fitted(schema, bound)
+        with self._running() as caches:
+            fitted = caches.fitted(schema, bound)
             fields = self._fields(schema, default, fitted)
-            apart, least = not (wants_rivals or fields.needs_candidates), min(fields.thresholds.values())
-            found = runtime.engine.tag(fitted, queries, least if apart else 0.0, apart)
-        results = []
-        for document, spans in zip(documents, found, strict=True):
-            candidates = records.reweigh(fields, document, spans)
-            chosen = likeliest_apart(map(ScoredSpan._make, candidates), len(document.text))
-            results.append(
-                (document, [one for one in chosen if one.score > fields.thresholds[one.span.label]], candidates)
-            )
-        return fields, results
+            least = 0.0 if wants_rivals or fields.needs_candidates else min(fields.thresholds.values())
+            weighed = caches.engine.candidates(fitted, queries, least)
+        return fields, list(map(partial(select, fields), documents, weighed))
 
     def _fields(self, schema: Schema, default: float, fitted: Fitted) -> records.Fields:
         thresholds = {label.name: self._binding.threshold_for(label, default) for label in schema.tagged_labels}
@@ -405,7 +452,7 @@ class Tagger:
         return records.Document(query.text, now or self._binding.now, self._binding.locale, query.token_offsets)
 
     def _warn_of_unreadable(self, texts: Iterable[str]) -> None:
-        scripts = self.model.config.scripts
+        scripts = self._settings.scripts
         if scripts and any(is_unreadable([text], scripts) for text in texts):
             warnings.warn(
                 f"this checkpoint reads only the {' and '.join(scripts)} script, and will miss spans in others; use "
@@ -413,15 +460,9 @@ class Tagger:
                 stacklevel=2,
             )
 
-    def _companions(self, include_support: bool) -> checkpoint.Companions:
-        """What a tagger saves beside its model."""
-
-        def write(folder: Path) -> None:
-            write_binding(self._binding, learned.learned_by(self.model), include_support, folder)
-            if self.schema.intents:
-                self._runner.sentence_encoder(self.model).save(folder)
-
-        return checkpoint.Companions(write, hold_users_data=include_support and self._holds_users_data())
+    def _task(self, include_support: bool) -> Task:
+        write = partial(write_binding, self._binding, self._runner.snapshot.learned.texts, include_support)
+        return Task(write, include_support and self._holds_users_data(), bool(self.schema.intents))
 
     def _holds_users_data(self) -> bool:
         return bool(self.schema.examples) or any(label.has_rules for label in self.schema.labels)

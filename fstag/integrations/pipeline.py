@@ -1,8 +1,10 @@
 """`pipeline("few-shot-tagging")`: a Tagger behind transformers' interface, which also reads paths."""
 
+import copy
 import os
 from collections.abc import Mapping
-from typing import Any, Unpack
+from functools import partial
+from typing import TYPE_CHECKING, Any, Unpack
 
 from transformers import AutoModel, AutoTokenizer, Pipeline, PreTrainedTokenizerBase
 from transformers.pipelines import PIPELINE_REGISTRY
@@ -11,14 +13,18 @@ import fstag.models.registry  # noqa: F401
 from fstag.core.binding import Threshold
 from fstag.core.bundled import pretrained
 from fstag.core.schema import Schema
-from fstag.core.scripts import is_unreadable
+from fstag.core.scripts import is_foreign
 from fstag.evaluation.reports import Report
-from fstag.inference.backends import check_backend
 from fstag.inference.learned import is_adapted
+from fstag.inference.runner import LazyRunner
+from fstag.inference.snapshot import Snapshot, snapshot_of
 from fstag.inference.tagger import Suggestion, Tagger, TaskOptions
-from fstag.integrations.bare_names import explain_bare_names
-from fstag.io.reading import load_episodes, load_examples, load_labels, load_schema
+from fstag.io.reading import load_episodes, load_examples
+from fstag.loading.load import read_support, task_of, with_paths_read
 from fstag.models.base import FewShotTaggingModel
+
+if TYPE_CHECKING:
+    from fstag.jobs.redaction.redactor import Redactor
 
 TASK = "few-shot-tagging"
 # "base" under a spelling of its own, by which a pipeline knows that its user named no model.
@@ -72,22 +78,26 @@ class FewShotTaggingPipeline(Pipeline):
             now=now,
             locale=locale,
         )
-        self._tagger = Tagger(model, backend=backend, **_read(options))
-        self._local_files_only = local_files_only
-        self._multilingual: Tagger | None = None
-        self._tagger = self._for_script(self._tagger, self._tagger.schema)
-        model = self._tagger.model
+        read = with_paths_read(options)
+        origin = getattr(model, "origin", None)
+        is_default = origin is not None and origin.name == _UNNAMED and not is_adapted(model.config.provenance)
+        if is_default and is_foreign(task_of(read), model.config.scripts):
+            model, is_default = _multilingual_like(model), False
         if device is None and backend.startswith("onnx"):
             device = "cpu"
         super().__init__(model.eval(), task=task, device=device)
-        self.tokenizer = model.tokenizer
-        check_backend(model, backend)
+        self.tokenizer = getattr(model, "tokenizer", None)
+        multilingual = LazyRunner(partial(_multilingual_snapshot, model, backend)) if is_default else None
+        self._tagger = Tagger._of_snapshot(snapshot_of(model, backend), multilingual, read)
+        self._changes: int | None = model._changes
 
     @property
     def tagger(self) -> Tagger:
-        """The plain tagger that does the work."""
-        if self._tagger.model is not self.model:
-            self._tagger = self._tagger.with_model(self.model)
+        """The plain tagger that does the work. It is made anew once the model has been trained or replaced."""
+        model = self.model
+        if self._tagger.model is not model or self._changes != model._changes:
+            self._tagger = self._tagger.with_model(model)
+            self._changes = None if model.training else model._changes  # more steps may follow
         return self._tagger
 
     @property
@@ -115,39 +125,31 @@ class FewShotTaggingPipeline(Pipeline):
         **options: Unpack[TaskOptions],
     ) -> Any:
         """As a Tagger's call. `num_workers` is taken as by any pipeline, and has no effect."""
-        tagger, read = self._for_call(options)
-        return tagger(inputs, is_split_into_words=is_split_into_words, **read)
+        return self.tagger(inputs, is_split_into_words=is_split_into_words, **with_paths_read(options))
 
-    def parse(self, inputs: Any, *, is_split_into_words: bool = False, **options: Unpack[TaskOptions]) -> Any:
-        tagger, read = self._for_call(options)
-        return tagger.parse(inputs, is_split_into_words=is_split_into_words, **read)
+    def parse(self, inputs: Any, **options: Any) -> Any:
+        return self.tagger.parse(inputs, **with_paths_read(options))
 
-    def extract(self, inputs: Any, *, is_split_into_words: bool = False, **options: Unpack[TaskOptions]) -> Any:
-        tagger, read = self._for_call(options)
-        return tagger.extract(inputs, is_split_into_words=is_split_into_words, **read)
+    def extract(self, inputs: Any, **options: Any) -> Any:
+        return self.tagger.extract(inputs, **with_paths_read(options))
 
-    def redact(self, inputs: Any, *, is_split_into_words: bool = False, **options: Unpack[TaskOptions]) -> Any:
-        tagger, read = self._for_call(options)
-        return tagger.redact(inputs, is_split_into_words=is_split_into_words, **read)
+    def redact(self, inputs: Any, **options: Any) -> Any:
+        return self.tagger.redact(inputs, **with_paths_read(options))
 
-    def suggest(
-        self, texts: Any, count: int = 10, *, is_split_into_words: bool = False, **options: Unpack[TaskOptions]
-    ) -> list[Suggestion]:
-        tagger, read = self._for_call(options)
-        return tagger.suggest(texts, count, is_split_into_words=is_split_into_words, **read)
+    def redactor(self, **options: Any) -> "Redactor":
+        return self.tagger.redactor(**with_paths_read(options))
+
+    def suggest(self, texts: Any, count: int = 10, **options: Any) -> list[Suggestion]:
+        return self.tagger.suggest(texts, count, **with_paths_read(options))
 
     def cross_validate(self, examples: Any = None, *, folds: int = 5, seed: int = 0, progress: bool = True) -> Report:
-        tagger, read = self._for_call({"support": examples})
-        return tagger.cross_validate(read["support"], folds=folds, seed=seed, progress=progress)
+        return self.tagger.cross_validate(read_support(examples), folds=folds, seed=seed, progress=progress)
 
     def evaluate(self, examples: Any, *, support: Any = None) -> Report:
-        tagger, read = self._for_call({"support": support})
-        return tagger.evaluate(load_examples(examples), support=read["support"])
+        return self.tagger.evaluate(load_examples(examples), support=read_support(support))
 
     def evaluate_episodes(self, episodes: Any, *, progress: bool = True) -> Report:
-        loaded = load_episodes(episodes)
-        tagger = self._for_script(self.tagger, Schema(example for episode in loaded for example in episode.support))
-        return tagger.evaluate_episodes(loaded, progress=progress)
+        return self.tagger.evaluate_episodes(load_episodes(episodes), progress=progress)
 
     def adapt(
         self, examples: Any = None, seed: int = 0, *, steps: int | None = None, progress: bool = True
@@ -155,10 +157,10 @@ class FewShotTaggingPipeline(Pipeline):
         """A new pipeline, fine-tuned on the examples (by default the bound support) and bound to them."""
         from fstag.training.adaptation import adapt  # Accelerate takes a while to import
 
-        tagger, read = self._for_call({"support": examples})
-        tagger = adapt(tagger.bind(**read), seed, steps=steps, progress=progress)
-        adapted = type(self)(tagger.model, device=self.device)
-        adapted._tagger = tagger
+        adapted = copy.copy(self)
+        adapted._tagger = adapt(self.tagger.bind(support=read_support(examples)), seed, steps=steps, progress=progress)
+        adapted.model = adapted._tagger.model
+        adapted.tokenizer, adapted._changes = adapted.model.tokenizer, adapted.model._changes
         return adapted
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], **options: Any) -> None:
@@ -167,27 +169,15 @@ class FewShotTaggingPipeline(Pipeline):
     def push_to_hub(self, repo_id: str, **options: Any) -> str:  # type: ignore[override]
         return self.tagger.push_to_hub(repo_id, **options)
 
-    def export(self, folder: str | os.PathLike[str], *, int8: bool = False, include_support: bool = True) -> None:
-        self.tagger.export(folder, int8=int8, include_support=include_support)
-
-    def _for_call(self, options: TaskOptions) -> tuple[Tagger, TaskOptions]:
-        read = _read(options)
-        if read["support"] is None and read.get("labels") is None:
-            return self.tagger, read
-        task = Schema((read["support"] or self.schema).examples, read.get("labels") or ())
-        return self._for_script(self.tagger, task), read
-
-    def _for_script(self, tagger: Tagger, task: Schema) -> Tagger:
-        """The tagger itself, unless its model was not the user's choice and cannot read the task."""
-        model = tagger.model
-        texts = [example.text for example in task.examples] or [label.words for label in task.labels]
-        is_default = model.origin is not None and model.origin.name == _UNNAMED and not is_adapted(model)
-        if not is_default or not is_unreadable(texts, model.config.scripts):
-            return tagger
-        if self._multilingual is None:
-            other = AutoModel.from_pretrained(pretrained("multilingual"), local_files_only=self._local_files_only)
-            self._multilingual = tagger.with_model(other.to(model.device, model.dtype))
-        return self._multilingual
+    def export(
+        self,
+        folder: str | os.PathLike[str],
+        *,
+        int8: bool = False,
+        include_support: bool = True,
+        runtime_only: bool = False,
+    ) -> None:
+        self.tagger.export(folder, int8=int8, include_support=include_support, runtime_only=runtime_only)
 
     # `__call__` does the work of these steps, over whole batches.
     def _sanitize_parameters(self, **parameters: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
@@ -203,16 +193,13 @@ class FewShotTaggingPipeline(Pipeline):
         return model_outputs
 
 
-def _read(options: TaskOptions) -> TaskOptions:
-    read = options.copy()
-    read["support"] = _read_support(options.get("support"))
-    if options.get("labels") is not None:
-        read["labels"] = load_labels(options["labels"])
-    return read
+def _multilingual_like(model: FewShotTaggingModel) -> FewShotTaggingModel:
+    assert model.origin is not None
+    return AutoModel.from_pretrained(pretrained("multilingual"), **model.origin.access).to(model.device, model.dtype)
 
 
-def _read_support(support: Any) -> Schema | None:
-    return None if support is None else load_schema(support, role="support example")
+def _multilingual_snapshot(model: FewShotTaggingModel, backend: str) -> Snapshot:
+    return snapshot_of(_multilingual_like(model), backend)
 
 
 PIPELINE_REGISTRY.register_pipeline(
@@ -222,4 +209,3 @@ PIPELINE_REGISTRY.register_pipeline(
     default={"model": (_UNNAMED, "main")},
     type="text",
 )
-explain_bare_names()

@@ -1,6 +1,6 @@
 """`nlp.add_pipe("fstag")`: a spaCy component that sets `doc.ents`.
 
-spaCy imports this module for every pipeline that it builds, so torch is imported only once a tagger is needed.
+spaCy imports this module for every pipeline that it builds, so the runtime is imported only once a tagger is needed.
 """
 
 import io
@@ -18,7 +18,6 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 from spacy.util import minibatch
 
-from fstag.core.bundled import bundled_names, pretrained
 from fstag.core.schema import Schema
 from fstag.integrations import spacy_config
 
@@ -38,7 +37,7 @@ class TaggerComponent(Pipe):
     """Loads its tagger when that is first used, so that a saved pipeline needs none of the files in its config.
 
     Args:
-        options: For `pipeline("few-shot-tagging")`.
+        options: For `fstag.load`.
         overwrite_ents: A new entity replaces the earlier ones that it overlaps, instead of yielding to them.
         scorer: For `nlp.evaluate`.
     """
@@ -112,10 +111,12 @@ class TaggerComponent(Pipe):
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             zipfile.ZipFile(io.BytesIO(data)).extractall(folder)
-            return self._restore(Path(folder))
+            self._restore(Path(folder))
+            _ = self.tagger.model  # it is needed for saving again, and its files are about to go
+            return self
 
     def _restore(self, folder: Path, model: str | None = None, **task: Any) -> Self:
-        tagger = _load(str(folder), **task | {"backend": self._options["backend"]}).tagger
+        tagger = _load(str(folder), **task | {"backend": self._options["backend"]})
         self.tagger = tagger if model is None else tagger.with_model(_load(model).model)
         return self
 
@@ -151,12 +152,10 @@ def _on_tokens(doc: Doc, entity: "Entity") -> Span | None:
     return doc.char_span(start, end, label, alignment_mode="expand", span_id=value if isinstance(value, str) else "")
 
 
-def _load(model: str | None, **options: Any) -> "FewShotTaggingPipeline":
-    from transformers import pipeline
+def _load(model: str | None, **options: Any) -> "Tagger":
+    from fstag.loading.load import load
 
-    if model is not None and model in bundled_names():
-        model = pretrained(model)
-    return pipeline("few-shot-tagging", model=model, **options)  # type: ignore[call-overload]
+    return load(model, **options)
 
 
 def _for_spans(given: "Tagger | FewShotTaggingPipeline") -> "Tagger":

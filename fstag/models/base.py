@@ -3,7 +3,7 @@
 import math
 import os
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any, Self
 
 import torch
@@ -11,16 +11,20 @@ from torch import Tensor, nn
 from transformers import AutoModel, PreTrainedModel, PreTrainedTokenizerBase
 from transformers.utils import ModelOutput
 
+from fstag.core.forks import at_fork
+from fstag.inference.origin import Origin
+from fstag.inference.snapshot import Snapshot
 from fstag.models import decoders
 from fstag.models.collator import PADDING
 from fstag.models.config import FewShotTaggingConfig
 from fstag.models.crf import IMPOSSIBLE, CollapsedTransitions, Transitions
 from fstag.models.encoder import Pieces, add_word_shapes, encode_words
-from fstag.models.forks import use_one_thread_in_children
 from fstag.models.head import FullPrecision, Head, Support
 from fstag.models.rescoring import Rescorer
+from fstag.models.serving.snapshot import ModelSnapshot
 from fstag.models.tuned import TunedTags
-from fstag.storage import checkpoint
+from fstag.storage import hub, loading, saving
+from fstag.storage.encoders import without_pooler, wrap_encoder
 
 
 @dataclass
@@ -50,6 +54,15 @@ class EmissionScale(FullPrecision):
         return self.log_scale.exp() * scores
 
 
+@cache
+def _use_one_thread_in_children() -> None:
+    """Once torch has computed on several threads, a forked child would wait for them for ever.
+
+    It is called when the first model is built, so the children of a process that has none keep all their threads.
+    """
+    at_fork(after_in_child=partial(torch.set_num_threads, 1))
+
+
 class FewShotTaggingModel(PreTrainedModel):
     """A model carries its `tokenizer`, so that whatever it saves or pushes is a complete checkpoint."""
 
@@ -62,10 +75,8 @@ class FewShotTaggingModel(PreTrainedModel):
     def __init__(self, config: FewShotTaggingConfig, encoder: PreTrainedModel | None = None) -> None:
         config.check()
         super().__init__(config)
-        use_one_thread_in_children()
-        self.encoder = encoder or AutoModel.from_config(
-            config.encoder_config, **checkpoint.without_pooler(config.encoder_config)
-        )
+        _use_one_thread_in_children()
+        self.encoder = encoder or AutoModel.from_config(config.encoder_config, **without_pooler(config.encoder_config))
         config.encoder_config = self.encoder.config
         if config.word_shapes:
             add_word_shapes(self.encoder)
@@ -79,7 +90,9 @@ class FewShotTaggingModel(PreTrainedModel):
         # What the pipeline that saved this checkpoint had bound. The model itself never saves or uploads it.
         self.saved_binding: dict[str, Any] = {}
         # Where it was loaded from, for the files that are fetched only when they are needed.
-        self.origin: checkpoint.Origin | None = None
+        self.origin: Origin | None = None
+        # Counts the starts of training and the loads of weights, after which a pipeline takes a new snapshot.
+        self._changes = 0
         self.post_init()
 
     def build_head(self) -> tuple[Head, float]:
@@ -92,21 +105,33 @@ class FewShotTaggingModel(PreTrainedModel):
     @classmethod
     def from_encoder_pretrained(cls, encoder_id: str | os.PathLike[str], **settings: Any) -> Self:
         """A fresh model on a pretrained encoder. `settings` are the config's, or Hub options such as `revision`."""
-        return checkpoint.wrap_encoder(cls, encoder_id, settings)
+        return wrap_encoder(cls, encoder_id, settings)
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
         """Load a folder or a Hub id. A file that is missing or damaged is an error that names it."""
         load_weights = partial(super().from_pretrained, pretrained_model_name_or_path, *args)
-        return checkpoint.load(cls, load_weights, pretrained_model_name_or_path, kwargs)
+        return loading.load(cls, load_weights, pretrained_model_name_or_path, kwargs)
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], **kwargs: Any) -> None:  # type: ignore[override]
         """Write config, weights, tokenizer and model card, in place of any earlier checkpoint in that folder."""
-        checkpoint.save(self, save_directory, None, kwargs)
+        saving.save(self, save_directory, None, kwargs)
 
     def push_to_hub(self, repo_id: str, **kwargs: Any) -> str:  # type: ignore[override]
         """Upload what `save_pretrained` writes, in one commit. Returns the commit's address."""
-        return checkpoint.push(self, repo_id, None, **kwargs)
+        return hub.push(self, repo_id, None, **kwargs)
+
+    def train(self, mode: bool = True) -> Self:
+        self._changes += mode
+        return super().train(mode)
+
+    def load_state_dict(self, *args: Any, **kwargs: Any) -> Any:
+        self._changes += 1
+        return super().load_state_dict(*args, **kwargs)
+
+    def _snapshot(self, backend: str) -> Snapshot:
+        """What a Tagger takes of this model."""
+        return ModelSnapshot(self, backend)
 
     def _set_tuned(self, tuned: TunedTags | None, shares: list[float] | None = None) -> None:
         """Add or remove the linear tagger of `adapt`. A Tagger uses it; `forward` knows no label names, and cannot."""

@@ -54,7 +54,7 @@ class EpisodeCollator:
 
     | Key | Shape | Holds |
     |---|---|---|
-    | `input_ids`, `attention_mask`, `token_type_ids` | rows, pieces | The encoder's input. With `word_shapes`, those take the place of token types. |
+    | `input_ids`, `attention_mask`, `token_type_ids` | rows, pieces | The encoder's input. |
     | `links` | links, 3 | A row, a place in it, and the word whose vector that piece is averaged into |
     | `lengths` | passages | How many words each passage has, in the order of their numbers |
     | `support_words`, `support_tags` | tasks, words | The words that each task is fitted on, and their tags |
@@ -64,6 +64,8 @@ class EpisodeCollator:
     | `query_words` | queries, words | The words of each query |
     | `query_tasks` | queries, words | The task that scores each of them |
     | `query_tags` | queries, words | Their right tags, numbered as in `TagSet` |
+
+    With `word_shapes`, `token_type_ids` holds the shape of each piece's word.
 
     Args:
         with_tags: Include the queries' tags, so that the model returns a loss.
@@ -78,7 +80,8 @@ class EpisodeCollator:
         query_masking: float = 0.0,
     ) -> None:
         self.config: FewShotTaggingConfig = expect(config, FewShotTaggingConfig, "the model's config")
-        self.splitter = PieceSplitter(tokenizer, config)
+        self.splitter = PieceSplitter.of(tokenizer, config)
+        self._settings = config.serving
         self.with_tags, self.query_masking = with_tags, query_masking
         self._mask: int = tokenizer.mask_token_id or tokenizer.unk_token_id or 0
 
@@ -95,7 +98,7 @@ class EpisodeCollator:
 
     def _add_episode(self, episode: Episode, table: PieceTable, columns: _Columns) -> None:
         schema = episode.schema
-        self.config.check_schema(schema)
+        self._settings.check_schema(schema)
         split = split_schema(self.splitter, schema, self.config.name_reading)
         name_words = split.add_names(table)
         if not self.config.pairwise:

@@ -1,17 +1,18 @@
 """The settings that every model has."""
 
+import copy
 from dataclasses import asdict, dataclass, fields
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 from transformers import AutoConfig, PreTrainedConfig
 from transformers.configuration_utils import SubConfigSpec
 
-from fstag.core.errors import InputError, InputTypeError, check_choice, check_count, check_number, excerpt, expect
+from fstag.core.errors import InputError, InputTypeError, check_choice, check_count, check_number, settings_from
 from fstag.core.schema import Schema
 from fstag.encoding.tasks import NameReading
-
-# A setting that a stored config lacks takes its default, so each default is what held before the setting existed.
-FORMAT_VERSION = 4
+from fstag.inference.migrations import FORMAT_VERSION, check_version
+from fstag.inference.settings import Settings
+from fstag.jobs.intents import IntentSettings
 
 # What transformers itself passes to a config besides its fields.
 _LIBRARY_KEYWORDS = {
@@ -24,48 +25,6 @@ _LIBRARY_KEYWORDS = {
     "torch_dtype",
     "use_cache",  # the Trainer sets it on every config
 }
-
-
-@dataclass(frozen=True)
-class IntentSettings:
-    """The defaults were chosen on HWU64.
-
-    Args:
-        encoder: The Hub id or folder of a sentence encoder that pools by the mean.
-        revision: The encoder's. That of the default encoder is pinned.
-        part_pieces: A longer text is read in parts, whose vectors are averaged.
-        spelling_share: The weight of the cosine between character n-grams, beside that between sentence vectors.
-        spelling_size: How many places the n-grams are hashed to.
-        sharpness: Of the kernel exp(sharpness·(cosine - 1)).
-        ridge: How loosely the examples are fitted; `name_ridge` is the same for the intents' names.
-        floor: No intent fits a text on which none scores this much more than on a text that is like no example.
-        temperature: Divides the scores before they become confidences.
-    """
-
-    encoder: str = "sentence-transformers/all-mpnet-base-v2"
-    revision: str | None = None
-    part_pieces: int = 128
-    spelling_share: float = 0.15
-    spelling_size: int = 2048
-    shortest_gram: int = 3
-    longest_gram: int = 5
-    sharpness: float = 2.0
-    ridge: float = 0.3
-    name_ridge: float = 0.1
-    floor: float = 0.1
-    temperature: float = 0.05
-
-    def __post_init__(self) -> None:
-        expect(self.encoder, str, "a Hub id or a folder as the encoder of intents")
-        if self.revision is None and self.encoder == IntentSettings.encoder:
-            object.__setattr__(self, "revision", "e8c3b32edf5434bc2275fc9bab85f82640a19130")
-        check_count("part_pieces", self.part_pieces, 8)
-        check_number("spelling_share", self.spelling_share)
-        for name in ("spelling_size", "shortest_gram", "longest_gram"):
-            check_count(name, getattr(self, name))
-        for name in ("sharpness", "ridge", "name_ridge", "temperature"):
-            check_number(name, getattr(self, name), 1e-3, 100)
-        check_number("floor", self.floor, -1, 1)
 
 
 @dataclass(frozen=True)
@@ -108,9 +67,6 @@ class RescoringSettings:
         check_number("doubt", self.doubt, -10, 10)
 
 
-_Settings = TypeVar("_Settings", IntentSettings, RescoringSettings)
-
-
 class FewShotTaggingConfig(PreTrainedConfig):
     """
     Args:
@@ -132,6 +88,7 @@ class FewShotTaggingConfig(PreTrainedConfig):
         temperature: Divides all scores before they become probabilities.
         redaction_threshold: The default threshold of `redact`.
         value_bonus: What a word of one of a label's known values adds to that label's emission.
+        near_value_bonus: The same for a value with a typo or a plural ending. With None, those do not match at all.
         scripts: The Unicode scripts that the model can read, such as "Latin", if that is known.
         intents: The fields of `IntentSettings`.
         tuned_labels: The labels of the linear tagger that `adapt` added, which reads `tuned_size` features.
@@ -143,6 +100,8 @@ class FewShotTaggingConfig(PreTrainedConfig):
     sub_configs_defaults: ClassVar[dict[str, SubConfigSpec]] = {
         "encoder_config": SubConfigSpec(config_class=AutoConfig, model_type="bert")
     }
+
+    _serving_class: ClassVar[type[Settings]] = Settings
 
     encoder_config: Any = None
     format_version: int = FORMAT_VERSION
@@ -161,6 +120,7 @@ class FewShotTaggingConfig(PreTrainedConfig):
     temperature: float = 1.0
     redaction_threshold: float = 0.03
     value_bonus: float = 3.0
+    near_value_bonus: float | None = None
     scripts: list[str] | None = None
     intents: dict[str, Any] | None = None
     tuned_labels: list[str] | None = None
@@ -170,11 +130,7 @@ class FewShotTaggingConfig(PreTrainedConfig):
     provenance: dict[str, Any] | None = None
 
     def __post_init__(self, **kwargs: Any) -> None:
-        if self.format_version > FORMAT_VERSION:
-            raise InputError(
-                f"this checkpoint has format version {self.format_version}, and this fstag reads up to "
-                f"{FORMAT_VERSION}; upgrade fstag"
-            )
+        check_version({"format_version": self.format_version}, "this checkpoint")
         self.format_version = FORMAT_VERSION
         self.intents = asdict(self.intent_settings)
         if self.rescoring is not None:
@@ -199,55 +155,35 @@ class FewShotTaggingConfig(PreTrainedConfig):
 
     @property
     def intent_settings(self) -> IntentSettings:
-        return _settings(IntentSettings, "intents", self.intents)
+        return IntentSettings.of(self.intents)
 
     @property
     def rescoring_settings(self) -> RescoringSettings:
-        return _settings(RescoringSettings, "rescoring", self.rescoring)
+        return settings_from(RescoringSettings, "rescoring", self.rescoring)
 
     @property
     def needs_examples(self) -> bool:
         """Whether every label must have an example."""
         return True
 
+    @property
+    def serving(self) -> Settings:
+        """The settings that a Tagger reads, as they are now."""
+        own = {name: copy.copy(getattr(self, name)) for name in self.settings()}
+        return self._serving_class.of(own, self.name_reading, self.needs_examples)
+
     def check_schema(self, schema: Schema) -> None:
         """Refuse a task that this model cannot take."""
-        schema.check_size(self.pairwise)
-        if not schema.labels:
-            raise InputError(
-                "the support set has no span; mark at least one, as in 'fly to [Oslo](city)'"
-                + ("" if self.needs_examples else ", or name the labels with labels=['city']")
-            )
-        unshown = [name for name in schema.tag_set.labels if name not in schema.shown_labels]
-        if unshown and self.needs_examples:
-            raise InputError(
-                f"the label {excerpt(unshown[0])} has no example, and this checkpoint was not trained to tag from "
-                "names alone; add an example, or use the bundled 'base'"
-            )
+        self.serving.check_schema(schema)
 
     def check(self) -> None:
         check_choice("decoder", self.decoder, ("crf", "rule", "argmax"))
         check_choice("span_choice", self.span_choice, ("path", "marginals"))
         if self.span_choice == "marginals" and self.decoder != "crf":
             raise InputError("span_choice='marginals' needs decoder='crf'")
-        check_number("least_score", self.least_score, 1e-4)
-        check_choice("tokenization", self.tokenization, ("words", "text"))
-        check_count("word_pieces", self.word_pieces)
-        check_number("value_bonus", self.value_bonus, 0, 100)
-        for share in self.tuned_share if isinstance(self.tuned_share, list) else [self.tuned_share]:
-            check_number("tuned_share", share)
-        if isinstance(self.tuned_share, list) and len(self.tuned_share) != len(self.tuned_labels or ()):
-            raise InputError("tuned_share must be one number, or one for each of tuned_labels")
-        check_choice("pooling", self.pooling, ("first", "mean"))
-        expect(self.pairwise, bool, "True or False for pairwise")
-        if expect(self.word_shapes, bool, "True or False for word_shapes") and self.pairwise:
-            raise InputError("word_shapes needs pairwise=False, as the shapes take the place of token types")
-        check_count("window_words", self.window_words, 4)
-        check_number("threshold", self.threshold)
-        check_number("redaction_threshold", self.redaction_threshold)
-        check_number("temperature", self.temperature, 0.01, 100)
         if self.emission_scale is not None:
             check_number("emission_scale", self.emission_scale, 1e-6, 1e3)
+        _ = self.serving  # which checks the rest
 
     def to_dict(self) -> dict[str, Any]:
         return _without_paths(super().to_dict())
@@ -255,12 +191,6 @@ class FewShotTaggingConfig(PreTrainedConfig):
     def to_diff_dict(self) -> dict[str, Any]:
         # Every setting is written out, so that a stored checkpoint does not change when a default does.
         return _without_paths(super().to_diff_dict() | {name: getattr(self, name) for name in self.settings()})
-
-
-def _settings(kind: type[_Settings], name: str, given: dict[str, Any] | None) -> _Settings:
-    for key in expect(given or {}, dict, f"a dict for {name}"):
-        check_choice(f"a key of {name}", key, tuple(field.name for field in fields(kind)))
-    return kind(**given or {})
 
 
 def _without_paths(stored: dict[str, Any]) -> dict[str, Any]:

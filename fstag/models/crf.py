@@ -6,40 +6,19 @@ non-empty run of words from the start of each row.
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-from fstag.core.tagset import BEGIN, INSIDE, OUTSIDE, TagSet
+from fstag.core.tagset import BEGIN, TagSet
 from fstag.models.head import FullPrecision, widest_float
-
-IMPOSSIBLE = -1e9
-
-
-class Transitions(NamedTuple):
-    start: Tensor  # (tags,)
-    between: Tensor  # (tags, tags), from row to column
-    end: Tensor  # (tags,)
+from fstag.scoring.transitions import IMPOSSIBLE, Transitions, expand_transitions
 
 
 def tag_kinds(tag_count: int, device: torch.device) -> tuple[Tensor, Tensor]:
     """Each tag's kind, which is the paper's abstract tag, and its group."""
     tags = torch.arange(tag_count, device=device)
     return TagSet.kind(tags), TagSet.group(tags)
-
-
-def expand_table(table: Tensor, tag_count: int) -> Tensor:
-    """Fill (tags, tags) from a 3x5 table: rows O, B, I; columns O, same B, other B, same I, other I (figure 3)."""
-    kinds, labels = tag_kinds(tag_count, table.device)
-    other = (labels[:, None] != labels) & (labels[:, None] > 0)
-    return table[kinds[:, None], torch.where(kinds == OUTSIDE, 0, 2 * kinds - 1 + other)]
-
-
-def allowed_transitions(tag_count: int, device: torch.device) -> tuple[Tensor, Tensor]:
-    """Which tags may start a sentence, and which may follow which: an I only after the B or I of its label."""
-    kinds, labels = tag_kinds(tag_count, device)
-    return kinds != INSIDE, (kinds != INSIDE) | (labels[:, None] == labels)
 
 
 class CollapsedTransitions(FullPrecision):
@@ -52,13 +31,7 @@ class CollapsedTransitions(FullPrecision):
         self.end = nn.Parameter(torch.zeros(3))
 
     def forward(self, tag_count: int) -> Transitions:
-        kinds, _ = tag_kinds(tag_count, self.table.device)
-        may_start, may_follow = allowed_transitions(tag_count, self.table.device)
-        return Transitions(
-            self.start[kinds].masked_fill(~may_start, IMPOSSIBLE),
-            expand_table(self.table, tag_count).masked_fill(~may_follow, IMPOSSIBLE),
-            self.end[kinds],
-        )
+        return expand_transitions(self.start, self.table, self.end, tag_count)
 
 
 def path_score(emissions: Tensor, tags: Tensor, mask: Tensor, transitions: Transitions) -> Tensor:

@@ -5,6 +5,8 @@ from torch import Tensor
 
 from fstag.core.tagset import BEGIN, INSIDE, TagSet
 from fstag.models import crf
+from fstag.scoring.arrays import beside
+from fstag.scoring.transitions import allowed_transitions
 
 
 def negative_log_likelihood(
@@ -35,7 +37,7 @@ def decode(
 
 def _by_rule(emissions: Tensor) -> Tensor:
     """Greedy from left to right, blocking each tag that conflicts with the one before (Hou et al., footnote 5)."""
-    allowed, may_follow = crf.allowed_transitions(emissions.shape[2], emissions.device)
+    allowed, may_follow = (beside(emissions, part) for part in allowed_transitions(emissions.shape[2]))
     path = []
     for scores in emissions.unbind(1):
         path.append(scores.masked_fill(~allowed, -torch.inf).argmax(1))

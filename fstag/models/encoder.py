@@ -1,9 +1,7 @@
 """Running any text encoder over pieces, and pooling them to words."""
 
-from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from functools import partial
-from itertools import accumulate
 from typing import NamedTuple
 
 import torch
@@ -14,6 +12,7 @@ from transformers import PreTrainedModel
 
 from fstag.encoding.shapes import SHAPE_COUNT, SHAPES_NAME
 from fstag.encoding.table import PieceTable
+from fstag.inference.encoder import BATCH_PIECES, PASS_COST, run_sorted
 from fstag.models.head import group_means
 
 
@@ -31,15 +30,7 @@ class Pieces(NamedTuple):
         return cls(*(torch.as_tensor(array, device=device) for array in table.arrays()))
 
 
-# (input ids, attention mask, token type ids) -> (rows, pieces, size)
-RunEncoder = Callable[[Tensor, Tensor, Tensor], Tensor]
-# pieces -> (words, size), in fp32
-EncodeWords = Callable[[Pieces], Tensor]
-
-BATCH_PIECES = 1024
 ACCELERATOR_BATCH_PIECES = 16 * BATCH_PIECES
-# One more pass reads all the weights again, which costs about as much as this many pieces of padding.
-PASS_COST = 48
 PACKED_WIDTH = 64
 # Encoders known to take a mask per pair of pieces, and whether their positions begin after the padding id.
 _PACKABLE = {"bert": False, "distilbert": False, "roberta": True, "xlm-roberta": True, "mpnet": True}
@@ -63,29 +54,19 @@ def run_encoder(encoder: PreTrainedModel, ids: Tensor, mask: Tensor, types: Tens
 
 def encode_words(encoder: PreTrainedModel, pieces: Pieces) -> Tensor:
     if not torch.is_grad_enabled():
-        return encode_sorted(partial(run_encoder, encoder), pieces)
+        return encode_sorted(encoder, pieces)
     # On a CPU the fused attention's backward pass takes longer than the plain one's on rows this short.
     with sdpa_kernel(SDPBackend.MATH) if pieces.input_ids.is_cpu else nullcontext():
         if encoder.config.model_type in _PACKABLE and encoder.config._attn_implementation in ("sdpa", "eager"):
             return encode_packed(encoder, pieces)
-        return encode_sorted(partial(run_encoder, encoder), pieces)
+        return encode_sorted(encoder, pieces)
 
 
-def encode_sorted(run: RunEncoder, pieces: Pieces, padding: int = PASS_COST) -> Tensor:
-    """Rows run in batches of similar length, each with at most `padding` padded pieces."""
-    sizes = pieces.attention_mask.sum(1).tolist()
-    inputs = pieces.input_ids, pieces.attention_mask, pieces.token_type_ids
-    if len(sizes) == 1:  # a single sentence is quick enough for sorting to show
-        return _pool(run(*inputs)[0], [0], pieces)
-    order = sorted(range(len(sizes)), key=lambda row: -sizes[row])
-    on_cpu = pieces.input_ids.is_cpu
-    budget = BATCH_PIECES if on_cpu else ACCELERATOR_BATCH_PIECES
-    vectors = []
-    for start, end, width in length_batches([sizes[row] for row in order], padding if on_cpu else budget, budget):
-        ids, mask, types = (part[order[start:end], :width] for part in inputs)
-        vectors.append(run(ids, mask, types)[mask])
-    starts = dict(zip(order, accumulate((sizes[row] for row in order), initial=0), strict=False))
-    return _pool(torch.cat(vectors), [starts[row] for row in range(len(sizes))], pieces)
+def encode_sorted(encoder: PreTrainedModel, pieces: Pieces) -> Tensor:
+    """Rows run in batches of similar length. On an accelerator, padding costs next to nothing."""
+    padding, budget = (PASS_COST, BATCH_PIECES) if pieces.input_ids.is_cpu else (ACCELERATOR_BATCH_PIECES,) * 2
+    rows = pieces.input_ids, pieces.attention_mask, pieces.token_type_ids
+    return _pool(*run_sorted(partial(run_encoder, encoder), *rows, padding, budget), pieces)
 
 
 def encode_packed(encoder: PreTrainedModel, pieces: Pieces) -> Tensor:
@@ -113,17 +94,6 @@ def _pool(vectors: Tensor, row_starts: list[int], pieces: Pieces) -> Tensor:
     rows, places, words = pieces.links.unbind(1)
     linked = vectors[rows.new_tensor(row_starts)[rows] + places]
     return group_means(linked.float(), words, int(pieces.lengths.sum()))[0]
-
-
-def length_batches(sizes: list[int], padding: int, budget: int) -> Iterator[tuple[int, int, int]]:
-    """The start, end and width of each batch of rows, whose sizes must fall."""
-    start = wasted = 0
-    for index, size in enumerate(sizes):
-        wasted += sizes[start] - size
-        if index > start and (wasted > padding or (index + 1 - start) * sizes[start] > budget):
-            yield start, index, sizes[start]
-            start, wasted = index, 0
-    yield start, len(sizes), sizes[start]
 
 
 def _first_fit(sizes: list[int], width: int) -> tuple[list[int], int]:

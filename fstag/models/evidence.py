@@ -7,9 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import dropout
 
-from fstag.core.errors import InputError, check_count, check_number
+from fstag.core.errors import InputError, check_number
 from fstag.core.tagset import TagSet
 from fstag.encoding.tasks import NameReading
+from fstag.inference.settings import EVIDENCE_TYPE, EvidenceSettings
 from fstag.models.base import FewShotTaggingModel
 from fstag.models.config import FewShotTaggingConfig
 from fstag.models.head import Head, Support
@@ -29,12 +30,14 @@ class EvidenceCRFConfig(FewShotTaggingConfig):
         head_dropout: While training, the share of a word's or a label's vector that the head's network does not see.
     """
 
-    model_type = "fstag-evidence"
+    model_type = EVIDENCE_TYPE
+    _serving_class = EvidenceSettings
 
     span_choice: str = "marginals"
     tokenization: str = "text"
     pooling: str = "mean"
     threshold: float = 0.2
+    near_value_bonus: float | None = 1.5
     max_points: int = 2048
     head_dropout: float = 0.1
 
@@ -48,7 +51,6 @@ class EvidenceCRFConfig(FewShotTaggingConfig):
 
     def check(self) -> None:
         super().check()
-        check_count("max_points", self.max_points)
         check_number("head_dropout", self.head_dropout, 0, 0.9)
         if self.pairwise or self.span_choice != "marginals" or self.rescoring is not None:
             raise InputError("EvidenceCRF needs pairwise=False, span_choice='marginals' and rescoring=None")

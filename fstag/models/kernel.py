@@ -12,9 +12,10 @@ from fstag.core.tagset import BEGIN, OUTSIDE, TagSet
 from fstag.encoding.tasks import NameReading
 from fstag.models.base import FewShotTaggingModel
 from fstag.models.config import FewShotTaggingConfig
-from fstag.models.crf import expand_table, tag_kinds
+from fstag.models.crf import tag_kinds
 from fstag.models.head import Head, Support, fair_sample, group_means, neighbours, widest_float
 from fstag.models.names import NameTerm
+from fstag.scoring.transitions import expand_table
 
 _CHUNK = 2048
 # Keeps the linear systems well conditioned, whatever ridge is learned.

@@ -45,3 +45,9 @@ def standardised(vectors: Array) -> Array:
 def gelu(values: Array) -> Array:
     half = 0.5 * values
     return half + half * namespace(values).tanh(values * (_GELU_LINEAR + _GELU_CUBIC * values * values))
+
+
+def softmax(scores: Array) -> Array:
+    xp = namespace(scores)
+    weights = xp.exp(scores - xp.max(scores, axis=-1, keepdims=True))
+    return weights / xp.sum(weights, axis=-1, keepdims=True)

@@ -35,10 +35,7 @@ A few-shot slot and entity tagger: `{architecture}` from the fstag package{encod
 ## Use
 
 ```python
-import fstag  # registers the model and the task
-from transformers import pipeline
-
-tagger = pipeline("few-shot-tagging", model="{location}")
+{loading}
 {calls}
 ```
 
@@ -58,6 +55,14 @@ tagger = pipeline("few-shot-tagging", model="{location}")
 
 {limits}
 """
+_AS_PIPELINE = """import fstag  # registers the model and the task
+from transformers import pipeline
+
+tagger = pipeline("few-shot-tagging", model="{}")"""
+_RUNTIME_ONLY = """# This export runs without torch. In its folder: pip install -r requirements.txt
+import fstag
+
+tagger = fstag.load("{}")"""
 _WITH_EXAMPLES = (
     'tagger("will it snow in Oslo tomorrow", support=["is it [raining](weather) in [New York](city) [today](date)"])'
 )
@@ -65,7 +70,11 @@ _WITH_NAMES = 'tagger("will it snow in Oslo tomorrow", labels=["weather", "city"
 
 
 def model_card(
-    config: PreTrainedConfig, architecture: str, repo_id: str | None = None, tags: Sequence[str] = ()
+    config: PreTrainedConfig,
+    architecture: str,
+    repo_id: str | None = None,
+    tags: Sequence[str] = (),
+    runtime_only: bool = False,
 ) -> str:
     """The text of README.md. Its last line holds a digest of the rest, by which `is_unedited` knows it."""
     provenance = config.provenance or {}
@@ -79,7 +88,7 @@ def model_card(
         promise="Give it a few labelled sentences, and it finds the same kinds of span in new text."
         if config.needs_examples
         else "Name your labels or give it a few labelled sentences, and it finds those kinds of span in new text.",
-        location=repo_id or "path/to/this/folder",
+        loading=(_RUNTIME_ONLY if runtime_only else _AS_PIPELINE).format(repo_id or "path/to/this/folder"),
         calls=_WITH_EXAMPLES if config.needs_examples else f"{_WITH_NAMES}\n{_WITH_EXAMPLES}",
         data="\n\n".join(filter(None, [_table(provenance.get("data", [])), *notes])) or "None is recorded.",
         scores=_table(provenance.get("scores", [])) or "None were measured for these weights.",

@@ -16,11 +16,14 @@ from transformers import (
 )
 
 from fstag.core.errors import InputError
-from fstag.storage.layout import MODEL_TYPE_PREFIX
-from fstag.storage.origin import HUB_OPTIONS, commit_of
+from fstag.inference.layout import MODEL_TYPE_PREFIX
+from fstag.inference.origin import HUB_OPTIONS, commit_of
 from fstag.storage.quiet import quiet_transformers
 
 Model = TypeVar("Model", bound=PreTrainedModel)
+
+# Left to itself, transformers would fetch compiled kernels from the Hub as soon as a model on a GPU trains.
+NO_FETCHED_CODE: dict[str, Any] = {"use_kernels": False, "trust_remote_code": False}
 
 
 def without_pooler(config: PreTrainedConfig) -> dict[str, Any]:
@@ -32,13 +35,13 @@ def without_pooler(config: PreTrainedConfig) -> dict[str, Any]:
 
 def load_encoder(name: str, hub: dict[str, Any]) -> tuple[PreTrainedModel, Any]:
     """An encoder in fp32, and its tokenizer."""
-    config = AutoConfig.from_pretrained(name, **hub)
+    config = AutoConfig.from_pretrained(name, trust_remote_code=False, **hub)
     if config.model_type.startswith(MODEL_TYPE_PREFIX):
         raise InputError(f"{name} is already an fstag checkpoint; load it with from_pretrained")
     try:
         with quiet_transformers():
             encoder, report = AutoModel.from_pretrained(
-                name, dtype="float32", output_loading_info=True, **without_pooler(config), **hub
+                name, dtype="float32", output_loading_info=True, **without_pooler(config), **NO_FETCHED_CODE, **hub
             )
     except SafetensorError as error:
         raise InputError(f"the weights of the encoder {name} are damaged ({error}); fetch them again") from None

@@ -10,10 +10,9 @@ from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 from transformers import PreTrainedModel
 
 from fstag.core.errors import InputError
-from fstag.storage.companions import Companions
-from fstag.storage.layout import BINDING_NAME
+from fstag.inference.layout import BINDING_NAME
 from fstag.storage.ownership import Destination
-from fstag.storage.writing import write_checkpoint
+from fstag.storage.writing import Companions, write_checkpoint
 
 PUSH_OPTIONS = ("commit_description", "commit_message", "create_pr", "private", "revision", "tags", "token")
 

@@ -7,12 +7,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from transformers import AutoTokenizer, PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
+from transformers import AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 
 from fstag.core.errors import InputError, InputTypeError
-from fstag.storage import layout, updates
-from fstag.storage.encoders import Model, assemble, load_encoder
-from fstag.storage.origin import HUB_OPTIONS, Origin
+from fstag.inference import layout
+from fstag.inference.origin import HUB_OPTIONS, Origin
+from fstag.storage import updates
+from fstag.storage.encoders import NO_FETCHED_CODE, Model, assemble, load_encoder
 from fstag.storage.quiet import quiet_transformers
 
 _WHOLE_WEIGHTS, _SHARD_INDEX = "model.safetensors", "model.safetensors.index.json"
@@ -30,25 +31,20 @@ def load(
 ) -> Model | tuple[Model, dict[str, Any]]:
     """`load_weights` is transformers' `from_pretrained` for that name, and `options` are its keywords."""
     name = os.fspath(name)
-    hub = {option: options[option] for option in HUB_OPTIONS if options.get(option) is not None}
-    config = PreTrainedConfig.get_config_dict(name, **hub)[0]
+    origin, config = Origin.open(name, {option: options.get(option) for option in HUB_OPTIONS})
     _check_kind(cls, name, config)
-    layout.check_finished(name, config)
-    origin = Origin.of(name, hub, config)
-    origin.check_complete()
+    layout.check_not_runtime_only(name, config, "model")
     with_report = options.pop("output_loading_info", False)
     weights, report = _weight_files(origin), dict[str, Any]()
-    if not weights and origin.folder is not None and origin.find(updates.UPDATE_NAME):
-        weights = [origin.require(updates.UPDATE_NAME)]
+    if not weights and origin.is_compact:
+        weights = [origin.require(layout.UPDATE_NAME)]
         model = _load_compact(cls, weights[0], origin.hub, options)
     else:
         tokenizer = _load_tokenizer(origin)
         model, report = _load_whole(load_weights, name, options | origin.hub)
         model.tokenizer = tokenizer
     _check_finite(model, weights[0] if len(weights) == 1 else f"the checkpoint {name}")
-    if binding := origin.find(layout.BINDING_NAME):
-        layout.check_readable(binding)
-        model.saved_binding = json.loads(binding.read_bytes())
+    model.saved_binding = origin.saved_binding()
     vars(model.config).pop(layout.FILES_KEY, None)
     model.origin = origin
     return (model, report) if with_report else model
@@ -56,8 +52,6 @@ def load(
 
 def _check_kind(cls: type[PreTrainedModel], name: str, config: dict[str, Any]) -> None:
     assert cls.config_class is not None
-    if not config:
-        raise InputError(f"{name} has no {layout.CONFIG_NAME}, so it is no checkpoint")
     if (found := config.get("model_type")) != cls.config_class.model_type:
         raise InputError(
             f"{name} holds a {found!r} model, not a {cls.__name__}; load any fstag checkpoint with AutoModel, or "
@@ -81,7 +75,9 @@ def _weight_files(origin: Origin) -> list[Path]:
 
 def _load_whole(load_weights: Callable[..., Any], name: str, options: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     with quiet_transformers():
-        model, report = load_weights(output_loading_info=True, **options | {"ignore_mismatched_sizes": True})
+        model, report = load_weights(
+            output_loading_info=True, **NO_FETCHED_CODE | options | {"ignore_mismatched_sizes": True}
+        )
     for kind, cause in (("missing", "lacks"), ("unexpected", "has no place for"), ("mismatched", "misfits")):
         if report[f"{kind}_keys"]:
             raise InputError(f"the checkpoint {name} {cause} the tensors {sorted(report[f'{kind}_keys'])[:5]}")

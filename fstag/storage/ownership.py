@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fstag.core.errors import InputError
-from fstag.storage import layout
+from fstag.inference import layout
 from fstag.storage.card import is_unedited
-from fstag.storage.updates import UPDATE_NAME
 
 
 @dataclass(frozen=True)
@@ -82,4 +81,6 @@ class Destination:
 
 def _is_model_file(name: str) -> bool:
     patterns = (layout.WEIGHTS_NAMES, layout.GRAPH_NAMES)
-    return name in (layout.BINDING_NAME, UPDATE_NAME) or any(pattern.fullmatch(name) for pattern in patterns)
+    return name in (layout.BINDING_NAME, layout.UPDATE_NAME, layout.RUNTIME_NAME) or any(
+        pattern.fullmatch(name) for pattern in patterns
+    )

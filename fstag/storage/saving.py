@@ -9,12 +9,12 @@ from typing import Any
 from transformers import PreTrainedModel
 
 from fstag.core.errors import InputTypeError
+from fstag.inference import layout
 from fstag.io.files import staged_folder
-from fstag.storage import layout, updates
-from fstag.storage.companions import Companions
+from fstag.storage import updates
 from fstag.storage.hub import PUSH_OPTIONS, push
 from fstag.storage.ownership import Destination
-from fstag.storage.writing import as_os_errors, write_card, write_checkpoint
+from fstag.storage.writing import Companions, as_os_errors, write_card, write_checkpoint, write_config
 
 _MEGABYTE = 1_000_000
 
@@ -36,7 +36,8 @@ def save(
         return
     Destination.of_folder(folder).own_files()  # refuses another program's folder before anything is written
     with staged_folder(folder) as stage:
-        _check_room(model, folder)
+        if not (companions and companions.runtime_only):
+            _check_room(model, folder)
         write_checkpoint(model, stage, companions, tags=push_options.get("tags"), **options)
         _clear_the_way(stage, folder)
     if upload:
@@ -69,10 +70,9 @@ def _check_room(model: PreTrainedModel, folder: Path) -> None:
         raise OSError(errno.ENOSPC, f"{os.strerror(errno.ENOSPC)}: {cause}", str(folder))
 
 
-def save_compact(model: PreTrainedModel, update: updates.LowRank, folder: Path, int8: bool = False) -> None:
+def save_compact(model: PreTrainedModel, update: updates.Update, folder: Path, int8: bool = False) -> None:
     """Write the form in which checkpoints are bundled, card and all. `update` is all that changed in the encoder."""
     with staged_folder(folder) as stage, as_os_errors(stage):
-        updates.save_update(model, update, stage / updates.UPDATE_NAME, int8)
-        model.config.architectures = [type(model).__name__]
-        model.config.save_pretrained(stage)
+        updates.save_update(model, update, stage / layout.UPDATE_NAME, int8)
+        write_config(model, stage)
         write_card(model, stage)

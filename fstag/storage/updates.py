@@ -12,7 +12,6 @@ from torch import Tensor, nn
 from fstag.core.errors import InputError
 from fstag.encoding.shapes import SHAPES_NAME
 
-UPDATE_NAME = "update.safetensors"
 # Tensors of up to this many values stay in fp32: they take little room.
 _KEPT_EXACT = 10_000
 

@@ -12,6 +12,7 @@ from contextlib import nullcontext
 from random import Random
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
@@ -27,10 +28,13 @@ from fstag.encoding.tasks import tag_numbers
 from fstag.episodes.augment import swap_values, values_by_label
 from fstag.evaluation.reports import progress_bar
 from fstag.inference import learned
+from fstag.inference.engine import Engine
+from fstag.inference.stored import read_binding
 from fstag.inference.tagger import Tagger
 from fstag.models.base import FewShotTaggingModel
 from fstag.models.decoders import negative_log_likelihood
 from fstag.models.encoder import Pieces, encode_words
+from fstag.models.serving.network import TorchNetwork
 from fstag.models.tuned import TunedTags
 from fstag.training.optimizer import schedule
 from fstag.training.parts import keep_share, trained_part
@@ -70,14 +74,13 @@ def adapt(tagger: Tagger, seed: int = 0, *, steps: int | None = None, progress: 
         steps = min(MOST_STEPS, max(LEAST_STEPS, math.ceil(STEPS_BY_ROOT * math.sqrt(words))))
     check_count("steps", steps)
     random = Random(expect(seed, int, "a whole number for seed"))
-    with tagger._engine() as engine:
-        splitter, device = engine.splitter, engine.device
+    model = copy.deepcopy(tagger.model).eval()
+    engine, device = Engine(TorchNetwork(model)), model.device
     forked = torch.random.fork_rng([] if device.type == "cpu" else [device], device_type=device.type)
     with forked, torch.inference_mode(False), torch.enable_grad():
         torch.manual_seed(seed)
-        linear = _imitation(tagger, examples, random)
-        model = copy.deepcopy(tagger.model)
-        _fine_tune(model, linear, _batches(model, splitter, examples, linear.tag_set, random), steps, progress)
+        linear = _imitation(engine, tagger.schema, random).to(device)
+        _fine_tune(model, linear, _batches(model, engine.splitter, examples, linear.tag_set, random), steps, progress)
     kept = min(1.0, max(LEAST_KEPT, len(examples) / ENOUGH_EXAMPLES))
     keep_share(model.encoder, tagger.model.encoder.state_dict(), kept)
     _record(model, linear, examples)
@@ -105,19 +108,21 @@ def _within(passages: Iterator[TaggedPassage], most_words: int) -> list[TaggedPa
     return taken
 
 
-def _imitation(tagger: Tagger, examples: Sequence[Example], random: Random) -> TunedTags:
+def _imitation(engine: Engine, task: Schema, random: Random) -> TunedTags:
     """A label with no example is left to the head, since these examples would only teach that it never occurs."""
+    examples = sorted(task.examples)
     shown = labels_of(examples)
-    schema = Schema(examples, (label.without_rules() for label in tagger.schema.labels if label.name in shown))
-    with tagger._engine() as engine:
-        shuffled = random.sample(examples, len(examples))
-        tagged = (one for example in shuffled for one in _tagged_passages(engine.splitter, example, schema.tag_set))
-        passages = [passage for passage, _ in _within(tagged, IMITATED_WORDS)]
-        with torch.no_grad():
-            features = engine.sentences.of_passages(passages)
-        emissions = engine.read(engine.fit(schema), passages).emissions
-    linear = TunedTags(shown, features.shape[1]).to(features.device)
-    linear.imitate(features, emissions, IMITATION_RIDGE)
+    schema = Schema(examples, (label.without_rules() for label in task.labels if label.name in shown))
+    shuffled = random.sample(examples, len(examples))
+    tagged = (one for example in shuffled for one in _tagged_passages(engine.splitter, example, schema.tag_set))
+    passages = [passage for passage, _ in _within(tagged, IMITATED_WORDS)]
+    opens = np.concat([np.arange(len(passage.keep)) == 0 for passage in passages])
+    features, emissions = (
+        engine.sentences.of_passages(passages),
+        engine.fit(schema).head.read(passages, opens).emissions,
+    )
+    linear = TunedTags(shown, features.shape[1])
+    linear.imitate(torch.from_numpy(features), torch.from_numpy(emissions), IMITATION_RIDGE)
     return linear
 
 
@@ -188,7 +193,8 @@ def _record(model: FewShotTaggingModel, linear: TunedTags, examples: Sequence[Ex
     spans = Counter(span.label for example in examples for span in example.spans)
     counts = (spans[label] for label in linear.tag_set.labels)
     model._set_tuned(linear, [MOST_SHARE * count / (count + HALF_WAY_SPANS) for count in counts])
-    model.saved_binding = {"learned": sorted(learned.learned_by(model) | learned.digests(examples))}
+    _, earlier = read_binding(model.saved_binding, model.config.provenance)
+    model.saved_binding = {"learned": sorted(earlier.texts | learned.digests(examples))}
     provenance = model.config.provenance or {}
     data = [*provenance.get("data", []), {"corpus": learned.ADAPTED_CORPUS, "sentences": len(examples)}]
     model.config.provenance = provenance | {"data": data, "scores": []}

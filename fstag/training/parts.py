@@ -31,10 +31,12 @@ def trained_part(encoder: Any, settings: TrainingSettings) -> Iterator[LowRank]:
     updated = list(filter(learns, linear)) if settings.low_rank else []
     learned = {weight: weight.requires_grad for weight in encoder.parameters()}
     for name, weight in encoder.named_parameters():
-        weight.requires_grad_(learned[weight] and learns(name) and (not settings.low_rank or name == SHAPES_NAME))
+        weight.requires_grad_(learned[weight] and learns(name) and not settings.low_rank)
     exact = {each: each.data for module in linear.values() for each in module.parameters() if not each.requires_grad}
     try:
         with _low_rank_update(encoder, updated, settings.low_rank) as update:
+            if (shapes := getattr(encoder, SHAPES_NAME, None)) is not None:  # too few to need a low rank
+                shapes.requires_grad_(learned[shapes] and learns(SHAPES_NAME))
             for weight in exact if settings.mixed_precision == "bf16" else ():
                 weight.data = weight.data.to(torch.bfloat16)
             try:

@@ -17,6 +17,7 @@ from fstag.inference.engine import Engine
 from fstag.models.base import FewShotTaggingModel
 from fstag.models.collator import EpisodeCollator
 from fstag.models.config import FewShotTaggingConfig
+from fstag.models.serving.network import TorchNetwork
 from fstag.training.folder import check_room
 from fstag.training.optimizer import build_optimizer, schedule
 from fstag.training.processes import Processes
@@ -121,7 +122,7 @@ class Steps:
         """Every process scores its share of the episodes at once, and all get the same mean."""
         self.model.eval()
         share = self.held_out[self.processes.index :: self.processes.count]
-        engine = Engine(self.model, self.collator.splitter)
+        engine = Engine(TorchNetwork(self.model))
         with self._autocast():
             summed = sum(score_episodes(engine.predict, [episode]).f1 for episode in share)
         f1, state = self.processes.sum(summed) / len(self.held_out), self.state

@@ -17,7 +17,7 @@ FAMILIES = ["bert", "roberta", "xlm-roberta"]
 @pytest.fixture(scope="module", params=FAMILIES)
 def splitter(make_model, request):
     model = make_model(family=request.param, tokenization="text")
-    return PieceSplitter(model.tokenizer, model.config)
+    return PieceSplitter.of(model.tokenizer, model.config)
 
 
 def pieces(splitter, text):
@@ -27,7 +27,7 @@ def pieces(splitter, text):
 @pytest.fixture(scope="module", params=["FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"])
 def public(make_model, request):
     tokenizer = AutoTokenizer.from_pretrained(request.param)
-    return tokenizer, PieceSplitter(tokenizer, make_model(tokenization="text").config)
+    return tokenizer, PieceSplitter.of(tokenizer, make_model(tokenization="text").config)
 
 
 @pytest.mark.parametrize("text", ["mail a.b@c.org (now).", "明天飞往北京的航班", "it's 5:30pm, Zoë!"])
@@ -65,7 +65,7 @@ def test_every_word_of_any_text_has_pieces_in_a_row_that_fits(splitter, text):
 
 def test_a_masked_word_is_one_mask_piece(make_model):
     model = make_model()
-    splitter = PieceSplitter(model.tokenizer, model.config)
+    splitter = PieceSplitter.of(model.tokenizer, model.config)
     hidden = splitter.whole("go xyz to").masked([False, True, False], 4)
     assert hidden.pieces == (*pieces(splitter, "go"), 4, *pieces(splitter, "to"))
     assert hidden.words == ((0, 1), (1, 2), (2, 3))

@@ -12,14 +12,12 @@ from transformers import pipeline
 
 import fstag
 from fstag.core.words import split_words
-from fstag.encoding.passages import PieceSplitter
 from fstag.encoding.table import PieceTable
-from fstag.inference import backends
-from fstag.inference.onnx import cache as onnx_cache
-from fstag.inference.onnx.graph import ConversionError
-from fstag.inference.onnx.int8 import quantize
-from fstag.inference.onnx.session import INPUTS, Session
-from fstag.models.encoder import Pieces
+from fstag.inference import cache as graph_cache
+from fstag.inference.session import INPUTS, ConversionError, Session
+from fstag.models.serving import snapshot
+from fstag.models.serving.onnx import graphs
+from fstag.models.serving.onnx.int8 import quantize
 from tests.tiny import ENCODERS, KINDS, ROOT, SUPPORT, assert_same
 
 TEXTS = ["go to Cape Town for Monday", "hi", "la " * 100, "fly to Lima", "go to Rome", "so it is"]
@@ -33,8 +31,8 @@ def cache(tmp_path, monkeypatch):
 
 @pytest.fixture
 def conversions(monkeypatch):
-    calls, convert = [], onnx_cache.convert
-    monkeypatch.setattr(onnx_cache, "convert", lambda *arguments: calls.append(1) or convert(*arguments))
+    calls, convert = [], graphs.convert
+    monkeypatch.setattr(graphs, "convert", lambda *arguments: calls.append(1) or convert(*arguments))
     return calls
 
 
@@ -62,34 +60,30 @@ def test_onnx_gives_torchs_results(make_tagger, kind, family):
 
 @pytest.mark.parametrize("family", ENCODERS)
 def test_int8_stays_close_and_ignores_the_batch(make_model, family):
-    model = make_model(family=family)
-    splitter = PieceSplitter(model.tokenizer, model.config)
-    exact, rounded = (backends.choose_encoder(model, backend)[1] for backend in ("torch", "onnx-int8"))
+    model = make_model("proto", family)  # its features are the encoder's own vectors
+    exact, rounded = (model._snapshot(backend).network for backend in ("torch", "onnx-int8"))
 
-    def vectors(encode, texts):
-        table = PieceTable(splitter)
-        words = [
-            word for text in texts for each in splitter.passages(text, split_words(text)) for word in table.add(each)
-        ]
-        with torch.no_grad():
-            return encode(Pieces.of(table))[words]
+    def vectors(network, texts):
+        table, passages = PieceTable(network.splitter), network.splitter.passages
+        words = [word for text in texts for each in passages(text, split_words(text)) for word in table.add(each)]
+        return torch.from_numpy(network.encode(table)[words])
 
     together = vectors(rounded, TEXTS)
     assert torch.equal(together, torch.cat([vectors(rounded, [text]) for text in TEXTS]))
     assert 1e-4 < (together - vectors(exact, TEXTS)).abs().max() < 0.15
 
 
-@pytest.mark.parametrize("family, heads, fused", [*((family, 2, 2) for family in ENCODERS), ("bert", 4, 0)])
+@pytest.mark.parametrize("family, heads, fused", [*((family, 2, 2) for family in ENCODERS[:4]), ("bert", 4, 0)])
 def test_int8_has_one_step_for_attention_unless_that_would_change_the_result(make_model, family, heads, fused):
     encoder = make_model(family=family).encoder
     encoder.config.num_attention_heads = heads  # the layers keep their two
-    steps = [node.op_type for node in onnx.load_from_string(onnx_cache.convert(encoder, int8=True)).graph.node]
+    steps = [node.op_type for node in onnx.load_from_string(graphs.convert(encoder, int8=True)).graph.node]
     assert (steps.count("MultiHeadAttention"), steps.count("Softmax")) == (fused, 2 - fused)
 
 
 def test_int8_products_do_not_saturate_on_any_processor():
     """Two neighbouring products of the largest values pass 16 bits, in which x86 without VNNI would add them."""
-    helper, ids = onnx.helper, torch.zeros(1, 4, dtype=torch.long)
+    helper, ids = onnx.helper, np.zeros((1, 4), np.int64)
     nodes = [helper.make_node("Gather", ["table", INPUTS[0]], ["x"]), helper.make_node("MatMul", ["x", "w"], ["y"])]
     ones = [onnx.numpy_helper.from_array(np.ones((64, 64), np.float32), name) for name in ("table", "w")]
     given = helper.make_tensor_value_info(INPUTS[0], onnx.TensorProto.INT64, ids.shape)
@@ -97,21 +91,21 @@ def test_int8_products_do_not_saturate_on_any_processor():
     graph = helper.make_graph(nodes, "product", [given], [result], ones)
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 20)], ir_version=9)
     session = Session(quantize(model.SerializeToString(), (ids, ids, ids)))
-    torch.testing.assert_close(session(ids, ids, ids), torch.full((1, 4, 64), 64.0))
+    np.testing.assert_allclose(session(ids, ids, ids), np.full((1, 4, 64), 64.0), rtol=1e-6)
 
 
 def test_a_conversion_warns_of_nothing(make_tagger):
-    tagger = make_tagger(support=SUPPORT, backend="onnx-int8")
+    model = make_tagger().model
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        tagger(TEXTS)
+        fstag.Tagger(model, support=SUPPORT, backend="onnx-int8")(TEXTS)
     assert [str(warning.message) for warning in caught] == []
 
 
 def test_a_conversion_happens_once_and_a_damaged_one_is_redone(make_tagger, cache, conversions):
     with ThreadPoolExecutor(3) as pool:
-        taggers = [make_tagger(support=SUPPORT, backend="onnx") for _ in range(3)]
-        first, *others = pool.map(lambda tagger: tagger(TEXTS), taggers)
+        models = [make_tagger().model for _ in range(3)]
+        first, *others = pool.map(lambda model: fstag.Tagger(model, support=SUPPORT, backend="onnx")(TEXTS), models)
     assert others == [first] * 2 and len(conversions) == 1
     (graph,) = cache.glob("*.onnx")
     for count, damage in enumerate((cut_short, overwritten, zeroed), 2):
@@ -125,27 +119,36 @@ def test_no_writable_cache_is_needed(make_tagger, cache):
 
 
 @pytest.mark.parametrize("backend", ["torch", "onnx"])
-@pytest.mark.parametrize("change", ["in place", "through data", "head", "replaced"])
-def test_changed_weights_are_never_served_stale(make_tagger, backend, change):
-    tagger = make_tagger(support=SUPPORT, backend=backend)
-    before, norm = tagger(TEXTS), tagger.model.encoder.embeddings.LayerNorm
+@pytest.mark.parametrize("kind", ["kernel", "evidence"])
+def test_a_tagger_keeps_the_weights_and_settings_that_it_was_made_with(make_tagger, kind, backend):
+    model = make_tagger(kind).model
+    wanted, tagger = (fstag.Tagger(model, support=SUPPORT, backend=backend) for _ in range(2))
+    wanted = wanted(TEXTS)
     with torch.no_grad():
-        if change == "in place":
-            norm.bias[1] += 3
-        elif change == "through data":
-            norm.bias.data.add_(torch.linspace(1, -1, 32))
-        elif change == "head":
-            tagger.model.head.log_ridge += 1
-        else:
-            norm.bias = torch.nn.Parameter(torch.linspace(1, -1, 32))
-    assert tagger(TEXTS) != before
-    assert_same(
-        tagger(TEXTS), pipeline("few-shot-tagging", model=tagger.model, support=SUPPORT, backend="torch")(TEXTS)
-    )
+        for weight in model.parameters():
+            weight += 0.1 * torch.randn_like(weight)
+    model.config.threshold = 1.0
+    assert tagger(TEXTS) == wanted != tagger.with_model(model)(TEXTS)
+
+
+@pytest.mark.parametrize("change", ["trained", "loaded", "replaced"])
+def test_a_pipeline_follows_its_model(make_tagger, change):
+    tagger, other = make_tagger(support=SUPPORT), make_tagger(support=SUPPORT, change=lambda it: it.head.bias.neg_())
+    assert tagger(TEXTS) != other(TEXTS)
+    if change == "trained":
+        tagger.model.train()
+        tagger(TEXTS)
+        tagger.model.head.bias.data.neg_()
+        tagger.model.eval()
+    elif change == "loaded":
+        tagger.model.load_state_dict(other.model.state_dict())
+    else:
+        tagger.model = other.model
+    assert tagger(TEXTS) == other(TEXTS)
 
 
 def test_the_cache_drops_its_oldest_graph(make_tagger, cache, monkeypatch):
-    monkeypatch.setattr(onnx_cache, "CACHE_BYTES", 1)
+    monkeypatch.setattr(graph_cache, "CACHE_BYTES", 1)
     for family in ("bert", "distilbert"):
         make_tagger(family=family, support=SUPPORT, backend="onnx")("hi")
     assert len(list(cache.glob("*.onnx"))) == 1
@@ -155,9 +158,9 @@ def test_auto_runs_torch_where_the_conversion_fails(make_tagger, monkeypatch):
     def fail(encoder):
         raise ConversionError("no graph")
 
-    monkeypatch.setattr(backends, "_WORTH_CONVERTING", range(10**9))
+    monkeypatch.setattr(snapshot, "_WORTH_CONVERTING", range(10**9))
     assert make_tagger().backend == "onnx"
-    monkeypatch.setattr(onnx_cache, "export_encoder", fail)
+    monkeypatch.setattr(graphs, "export_encoder", fail)
     with pytest.warns(UserWarning, match="running it in torch"):
         assert make_tagger(family="roberta").backend == "torch"
 
@@ -168,17 +171,18 @@ def test_an_export_serves_any_later_support_without_converting(toy_checkpoint, t
     wanted = [source(TEXTS, support=support) for support in (SUPPORT, ["[go](verb) to [la la](song) [on](word)"])]
     source.export(tmp_path / "exported", int8=backend == "onnx-int8")
     conversions.clear()
-    loaded = pipeline("few-shot-tagging", model=str(tmp_path / "exported"), backend=backend)
+    loaded = pipeline("few-shot-tagging", model=str(tmp_path / "exported"))
+    assert loaded.backend == backend
     assert_same(loaded(TEXTS, support=SUPPORT, batch_size=2), wanted[0])
     assert_same(loaded(TEXTS, support=["[go](verb) to [la la](song) [on](word)"]), wanted[1])
     assert not conversions and not (backend == "onnx" and (tmp_path / "cache").exists())
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 4])
 def test_a_damaged_exported_graph_is_named(toy_checkpoint, tmp_path, version):
     folder = tmp_path / "exported"
-    if version == 1:
-        shutil.copytree(ROOT / "tests" / "stored" / "format-1" / "export", folder)
+    if version < 4:
+        shutil.copytree(ROOT / "tests" / "stored" / ("format-1/export" if version == 1 else "format-2/kernel"), folder)
     else:
         pipeline("few-shot-tagging", model=toy_checkpoint, support=SUPPORT).export(folder)
     (graph,) = (path for path in folder.glob("*.onnx") if "int8" not in path.name)
@@ -190,26 +194,24 @@ def test_a_damaged_exported_graph_is_named(toy_checkpoint, tmp_path, version):
             pipeline("few-shot-tagging", model=str(folder), backend="onnx")(TEXTS)
 
 
-def test_scores_that_are_not_finite_are_an_error(make_tagger):
-    tagger = make_tagger(support=SUPPORT, backend="torch")
-    with torch.no_grad():
-        tagger.model.encoder.embeddings.word_embeddings.weight[tagger.tokenizer.vocab["rome"]] = torch.nan
+@pytest.mark.parametrize("backend", ["torch", "onnx"])
+def test_scores_that_are_not_finite_are_an_error(make_tagger, backend):
+    tagger = make_tagger("evidence", support=SUPPORT, backend=backend, change=lambda it: it.head.odds.fill_(torch.nan))
     with pytest.raises(fstag.InputError, match="not finite"):
         tagger("go to rome")
 
 
-def test_a_model_on_another_device_is_exported_from_a_copy(toy_checkpoint, tmp_path, monkeypatch, conversions):
+def test_a_model_on_another_device_is_exported_from_a_copy(toy_checkpoint, tmp_path, monkeypatch):
     """Without an accelerator, the model only claims to be on one."""
     tagger = pipeline("few-shot-tagging", model=toy_checkpoint, support=SUPPORT)
-    wanted, device, export, exported = tagger(TEXTS), tagger.model.encoder.device, onnx_cache.export, []
+    wanted, device, convert, exported = tagger(TEXTS), tagger.model.encoder.device, graphs.convert, []
+    monkeypatch.setattr(graphs, "convert", lambda encoder, int8: exported.append(encoder) or convert(encoder, int8))
     with monkeypatch.context() as patch:
         if device.type == "cpu":
             patch.setattr(type(tagger.model), "device", torch.device("mps"))
-        patch.setattr(onnx_cache, "export", lambda encoder, *rest: exported.append(encoder) or export(encoder, *rest))
         tagger.export(tmp_path / "exported")
-    assert exported[0] is not tagger.model.encoder and tagger.model.encoder.device == device
     assert_same(pipeline("few-shot-tagging", model=str(tmp_path / "exported"), backend="onnx")(TEXTS), wanted)
-    assert len(conversions) == 1
+    assert len(exported) == 1 and exported[0] is not tagger.model.encoder and tagger.model.encoder.device == device
 
 
 def test_backends_are_checked(toy_checkpoint):

@@ -46,9 +46,9 @@ tagged = rows.map(lambda row: {"spans": taggers[0](row["text"])}, num_proc=2, ne
 assert_same(list(tagged["spans"]), wanted)
 
 # Another thread is in the middle of a fit at the moment of the fork.
-head, fitting, go_on = taggers[1].model.head, threading.Event(), threading.Event()
+head, fitting, go_on = type(taggers[1].model.head), threading.Event(), threading.Event()
 fit, parent = head.fit, os.getpid()
-head.fit = lambda support: (os.getpid() == parent and (fitting.set(), go_on.wait()), fit(support))[1]
+head.fit = lambda *given: (os.getpid() == parent and (fitting.set(), go_on.wait()), fit(*given))[1]
 busy = threading.Thread(target=taggers[1], args=("hi",), kwargs={"support": SUPPORT[:2]})
 busy.start()
 fitting.wait()

@@ -12,8 +12,8 @@ from transformers import AutoModel, AutoTokenizer, pipeline
 
 import fstag
 from fstag.core.markup import parse_markup
-from fstag.inference.sentence_encoder import CONFIG_NAME, TOKENIZER_NAME, WEIGHTS_NAME
-from fstag.storage import checkpoint
+from fstag.inference.layout import INTENTS_CONFIG_NAME, INTENTS_NAMES
+from fstag.storage import sentence_encoders
 from tests.tiny import DATA, needs_data
 
 SHOWN = {
@@ -80,14 +80,14 @@ def test_odd_texts_are_parsed_alone_as_in_a_batch(tagger):
 def test_the_sentence_encoder_is_loaded_only_by_parse_and_is_saved(tagger, tmp_path, monkeypatch):
     wanted = copy.deepcopy(tagger).parse(TEXTS)
     copy.deepcopy(tagger).save_pretrained(tmp_path)
-    monkeypatch.setattr(checkpoint, "load_encoder", lambda *arguments: pytest.fail("it was fetched"))
+    monkeypatch.setattr(sentence_encoders, "load_encoder", lambda *arguments: pytest.fail("it was fetched"))
     assert tagger(TEXTS)
     assert pipeline("few-shot-tagging", model=str(tmp_path)).parse(TEXTS) == wanted
 
 
 def test_a_saved_tagger_parses_offline_with_an_empty_cache(tagger, encoder, run_python, tmp_path):
     tagger.save_pretrained(tmp_path / "saved")
-    assert encoder("distilbert") not in (tmp_path / "saved" / CONFIG_NAME).read_text()
+    assert encoder("distilbert") not in (tmp_path / "saved" / INTENTS_CONFIG_NAME).read_text()
     config = json.loads((config_file := tmp_path / "saved" / "config.json").read_text())
     config["intents"]["encoder"] = str(tmp_path / "gone")
     config_file.write_text(json.dumps(config))
@@ -101,7 +101,7 @@ print(json.dumps(tagger.parse({TEXTS[0]!r})["intent_ranking"]))
     assert json.loads(printed) == [pytest.approx(intent, abs=1e-4) for intent in wanted]
 
 
-@pytest.mark.parametrize("name", [CONFIG_NAME, WEIGHTS_NAME, TOKENIZER_NAME])
+@pytest.mark.parametrize("name", INTENTS_NAMES)
 def test_a_damaged_file_of_the_sentence_encoder_is_named(tagger, tmp_path, name):
     tagger.save_pretrained(tmp_path)
     (tmp_path / name).write_bytes(b"\xff" * 100)

@@ -13,13 +13,13 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from transformers import pipeline
+from transformers import AutoModel, pipeline
 from transformers.pipelines.pt_utils import KeyDataset
 
 from fstag.core.markup import parse_markup
 from fstag.inference.engine import Fitted
-from fstag.inference.runtime import CACHED_FITS
-from tests.tiny import KINDS, SUPPORT, assert_same, spans_of
+from fstag.inference.runner import CACHED_FITS
+from tests.tiny import KINDS, SUPPORT, assert_same, spans_of, watched
 
 TEXTS = ["a ticket to New York for Monday", "hi", "la " * 200]
 
@@ -78,25 +78,26 @@ def test_a_support_sentence_gets_its_own_spans_back(each_tokenizer, markup):
 
 
 def test_a_long_span_is_reachable_when_the_support_has_no_inner_word(each_tagger):
-    eager = copy.deepcopy(each_tagger)
-    eager.model.transitions.table.data[1:, 3] += 1000
+    model = copy.deepcopy(each_tagger.model)
+    model.transitions.table.data[1:, 3] += 1000
+    eager = pipeline("few-shot-tagging", model=model)
     assert [each["word"] for each in eager("San Luis Obispo", support=["fly to [Xqzvoria](city)"])] == [
         "San Luis Obispo"
     ]
 
 
 def test_every_word_of_a_long_text_is_scored(make_tagger):
-    eager = make_tagger(support=SUPPORT)
-    eager.model.transitions.table.data[:, 1:3] += 1000
+    eager = make_tagger(support=SUPPORT, change=lambda model: model.transitions.table[:, 1:3].add_(1000))
     entities = eager("la " * 3000 + "fly to Oslo")
     assert len(entities) >= 3002 and spans_of(entities)[-1][:2] == (9007, 9011)
 
 
 def test_a_span_on_a_window_edge_comes_once_and_whole(toy_checkpoint):
     tagger = pipeline(
-        "few-shot-tagging", model=toy_checkpoint, support=[*SUPPORT, "la la la go to [Cape Town](city) la la"]
+        "few-shot-tagging",
+        model=AutoModel.from_pretrained(toy_checkpoint, window_words=12),
+        support=[*SUPPORT, "la la la go to [Cape Town](city) la la"],
     )
-    tagger.model.config.window_words = 12
     for before in range(4, 26):
         found = [
             each["word"] for each in tagger("la " * before + "fly to New York" + " la" * 14) if "la" not in each["word"]
@@ -215,8 +216,9 @@ def test_a_calls_support_wins_for_that_call_only(tagger):
     ids=lambda value: str(value)[:30],
 )
 def test_bad_options_fail_before_the_model_runs(make_tagger, options, error, message):
-    tagger = make_tagger(support=SUPPORT)
-    tagger.model.encoder.register_forward_pre_hook(lambda *arguments: pytest.fail("the model ran"))
+    tagger = make_tagger(
+        support=SUPPORT, change=lambda model: model.encoder.register_forward_pre_hook(lambda *_: pytest.fail("it ran"))
+    )
     with pytest.raises(error, match=message):
         tagger("hi", **options)
     with pytest.raises(error, match=message):
@@ -258,9 +260,8 @@ def test_what_is_bound_is_saved_and_bound_again(make_tagger, tmp_path):
     assert pickle.loads(pickle.dumps(tagger))(text) == tagger(text)
 
 
-def test_the_support_is_encoded_once(make_tagger):
-    tagger, rows = make_tagger(), []
-    tagger.model.encoder.register_forward_hook(lambda module, arguments, output: rows.append(len(output[0])))
+def test_the_support_is_encoded_once(make_model):
+    tagger, rows = watched(make_model())
     tagger("hi", support=SUPPORT)
     rows.clear()
     tagger("go to Rome", support=list(SUPPORT))

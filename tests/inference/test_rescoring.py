@@ -19,11 +19,15 @@ TAGS = fstag.TagSet(("a", "b"))
 
 @pytest.fixture
 def rescoring(make_tagger):
-    def make(family="bert", **options):
-        tagger, random = make_tagger("kernel", family, SETTINGS, **options), torch.Generator().manual_seed(0)
-        for weights in tagger.model.rescorer.buffers():
-            weights.normal_(std=0.2, generator=random)
-        return tagger
+    def make(family="bert", bias=None, **options):
+        def randomise(model):
+            random = torch.Generator().manual_seed(0)
+            for weights in model.rescorer.buffers():
+                weights.normal_(std=0.2, generator=random)
+            if bias is not None:
+                model.rescorer.output_bias.fill_(bias)
+
+        return make_tagger("kernel", family, SETTINGS, randomise, **options)
 
     return make
 
@@ -87,8 +91,10 @@ def test_the_network_reads_a_spans_own_label_at_its_edges_and_never_another_text
 
 def test_the_correction_is_added_to_the_log_odds_of_the_marginals(make_tagger):
     plain = make_tagger(settings=SETTINGS | {"rescoring": None})(TEXTS, support=SUPPORT)
-    tagger = make_tagger(settings=SETTINGS | {"rescoring": {"temperature": 0.5, "doubt": math.log(3)}})
-    tagger.model.rescorer.output_bias.fill_(math.log(3))
+    tagger = make_tagger(
+        settings=SETTINGS | {"rescoring": {"temperature": 0.5, "doubt": math.log(3)}},
+        change=lambda model: model.rescorer.output_bias.fill_(math.log(3)),
+    )
 
     def rescored(score):  # odds of (3 x odds)² / 3
         return 3 * score**2 / (3 * score**2 + (1 - score) ** 2)
@@ -111,8 +117,7 @@ def test_a_result_depends_on_neither_the_batch_nor_the_threshold(rescoring, fami
 
 
 def test_patterns_and_the_supports_own_texts_stay_certain(rescoring):
-    tagger = rescoring(support=SUPPORT, labels={"code": {"patterns": [r"x\d+"]}})
-    tagger.model.rescorer.output_bias.fill_(-5)
+    tagger = rescoring(support=SUPPORT, labels={"code": {"patterns": [r"x\d+"]}}, bias=-5)
     known, matched = tagger(["fly to Oslo", "go x12 la"], threshold=0.99)
     assert spans_of(known) == [(7, 11, "city")] and spans_of(matched) == [(3, 6, "code")]
 

@@ -10,21 +10,11 @@ import torch
 from transformers import pipeline
 
 import fstag
-from fstag.inference import engine, sentences
-from fstag.inference.runtime import CACHED_FITS
-from tests.tiny import KINDS, SUPPORT, assert_same, spans_of, toy_examples
+from fstag.inference import score, sentences
+from fstag.inference.runner import CACHED_FITS
+from tests.tiny import FORMAT_1_KINDS, SUPPORT, assert_same, emissions_of, spans_of, toy_examples, watched
 
 NAMES_ALONE = {"names_alone": True, "tokenization": "text", "span_choice": "marginals"}
-
-
-@pytest.fixture
-def counted(make_tagger):
-    """A tagger, and a list with one entry for each row that its encoder has run."""
-    tagger, rows = make_tagger(support=SUPPORT).tagger, []
-    tagger.model.encoder.register_forward_hook(lambda module, arguments, output: rows.extend(output[0]))
-    tagger("hi")
-    rows.clear()
-    return tagger, rows
 
 
 def test_a_plain_tagger_opens_no_file(make_model, tmp_path):
@@ -46,21 +36,21 @@ def test_labels_come_as_a_list_a_dict_or_a_file_and_need_no_example(make_tagger,
     assert loaded.labels == ["airline", "city", "date"] and loaded(text) == both(text)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", FORMAT_1_KINDS)
 def test_a_checkpoint_that_was_not_trained_on_names_refuses_them(make_tagger, kind):
     with pytest.raises(fstag.InputError, match="'airline' has no example.*not trained"):
         make_tagger(kind)("hi", support=SUPPORT, labels=["airline"])
 
 
-def test_the_collator_and_the_tagger_agree_on_mixed_tasks(make_model):
-    model = make_model(**NAMES_ALONE)
+@pytest.mark.parametrize("kind, settings", [("kernel", NAMES_ALONE), ("evidence", {"word_shapes": True})])
+def test_the_collator_and_the_tagger_agree_on_mixed_tasks(make_model, kind, settings):
+    model = make_model(kind, **settings)
     for support in ([], SUPPORT, SUPPORT[2:]):
         episode = {"support": support, "labels": ["airline", "city"], "query": ["go by [KLM](airline)"]}
         output = model(**fstag.EpisodeCollator(model.tokenizer, model.config)([episode]))
         output.loss.backward()
-        with fstag.Tagger(model, support=support, labels=episode["labels"])._fitted() as (running, fitted):
-            emissions = running.read(fitted, [running.splitter.whole("go by KLM")]).emissions
-        torch.testing.assert_close(emissions, output.logits[0], atol=1e-3, rtol=0)
+        emissions = emissions_of(fstag.Tagger(model, support=support, labels=episode["labels"]), "go by KLM")
+        torch.testing.assert_close(torch.from_numpy(emissions), output.logits[0], atol=1e-3, rtol=0)
     assert all(weight.grad.isfinite().all() for weight in model.head.parameters())
 
 
@@ -79,6 +69,7 @@ def test_lowering_the_threshold_finds_more_and_raising_it_only_removes(toy_check
     text, tagger = "a ticket la to x for y la today", fstag.Tagger(model, support=SUPPORT)
     on_the_path = tagger(text, threshold=0)
     model.config.span_choice = "marginals"
+    tagger = tagger.with_model(model)
     everything = tagger(text, threshold=0)
     assert len(everything) > len(on_the_path)
     for threshold in (0.03, 0.1, 0.3, 0.6):
@@ -91,8 +82,8 @@ def test_a_text_decoded_in_blocks_gets_the_spans_of_the_whole(make_tagger, monke
     tagger = make_tagger(settings={"span_choice": span_choice}, support=SUPPORT, labels=labels)
     texts = ["hi", " ".join(toy_examples(60)).translate(dict.fromkeys(b"[]")), "go to Rome"]
     whole, split = tagger(texts), tagger([text.split() for text in texts], is_split_into_words=True)
-    monkeypatch.setattr(engine, "BLOCK_WORDS", 130)
-    monkeypatch.setattr(engine, "BLOCK_MARGIN", 40)
+    monkeypatch.setattr(score, "BLOCK_WORDS", 130)
+    monkeypatch.setattr(score, "BLOCK_MARGIN", 40)
     assert len(whole[1]) > 20
     assert_same(tagger(texts), whole)
     assert_same(tagger([text.split() for text in texts], is_split_into_words=True), split)
@@ -104,6 +95,15 @@ def test_a_text_decoded_in_blocks_gets_the_spans_of_the_whole(make_tagger, monke
 )
 def test_the_token_that_holds_a_value_is_returned(base, text, support, wanted):
     assert [entity["word"] for entity in base(text.split(), support=[support], is_split_into_words=True)] == [wanted]
+
+
+@pytest.mark.parametrize("start", [0, 85, 120])
+def test_a_patterns_match_is_one_span_even_past_the_end_of_its_block(make_tagger, monkeypatch, start):
+    monkeypatch.setattr(score, "BLOCK_WORDS", 130)
+    monkeypatch.setattr(score, "BLOCK_MARGIN", 40)
+    before, key = "la " * start, "begin " + "a1 " * 150 + "end"
+    tagger = make_tagger("evidence", labels={"key": {"patterns": ["begin .* end"]}}, threshold=0.99999)
+    assert spans_of(tagger(before + key + " la" * 200)) == [(len(before), len(before + key), "key")]
 
 
 def test_a_description_is_read_whole_or_refused(make_tagger):
@@ -119,30 +119,30 @@ def test_a_description_is_read_whole_or_refused(make_tagger):
     assert plain.mistakes != described.mistakes
 
 
-def test_each_sentence_is_encoded_once(counted):
-    tagger, rows = counted
+def test_each_sentence_is_encoded_once(make_model):
+    tagger, rows = watched(make_model(), support=SUPPORT)
+    tagger("hi")
+    rows.clear()
     tagger("hi", support=[*SUPPORT, "go to [Rome](city)"])
-    assert len(rows) == 1
+    assert sum(rows) == 1
     examples = sorted(set(toy_examples(30)))
     rows.clear()
     tagger.cross_validate(examples, progress=False)
-    assert 0 < len(rows) <= len(examples)
+    assert 0 < sum(rows) <= len(examples)
 
 
-def test_the_caches_are_bounded_and_the_bound_support_stays(make_tagger, monkeypatch):
+def test_the_caches_are_bounded_and_the_bound_support_stays(make_model, monkeypatch):
     monkeypatch.setattr(sentences, "SUPPORT_CACHE_BYTES", 20_000)
     monkeypatch.setattr(sentences, "QUERY_CACHE_BYTES", 20_000)
-    tagger, rows = make_tagger(support=SUPPORT), []
-    tagger.model.encoder.register_forward_hook(lambda module, arguments, output: rows.extend(output[0]))
+    tagger, rows = watched(make_model(), support=SUPPORT)
     wanted = tagger("go to Rome")
     for number in range(2 * CACHED_FITS):
         tagger(["la " * 47, f"go to c{number}"], support=[f"to [c{number}](x) now"])
     rows.clear()
-    assert tagger("go to Rome") == wanted and len(rows) == 1
+    assert tagger("go to Rome") == wanted and sum(rows) == 1
 
 
-def test_a_slow_fit_holds_up_no_other_thread(counted):
-    tagger, _ = counted
+def test_a_slow_fit_holds_up_no_other_thread(make_tagger):
     started, released = threading.Event(), threading.Event()
 
     def stall_the_first(module, arguments):
@@ -150,7 +150,7 @@ def test_a_slow_fit_holds_up_no_other_thread(counted):
             started.set()
             assert released.wait(60)
 
-    tagger.model.encoder.register_forward_pre_hook(stall_the_first)
+    tagger = make_tagger(change=lambda model: model.encoder.register_forward_pre_hook(stall_the_first))
     with ThreadPoolExecutor(1) as pool:
         slow = pool.submit(tagger, "a", support=["[a](slow)"])
         assert started.wait(60)
@@ -182,14 +182,13 @@ def test_a_later_tagger_file_is_refused(toy_checkpoint, tmp_path):
 
 
 def test_scores_that_are_not_finite_are_an_error(make_tagger):
-    tagger = make_tagger("proto", support=SUPPORT)
-    tagger.model.encoder.embeddings.LayerNorm.bias.data.fill_(float("nan"))
+    tagger = make_tagger(
+        "proto", support=SUPPORT, change=lambda model: model.encoder.embeddings.LayerNorm.bias.fill_(torch.nan)
+    )
     with pytest.raises(fstag.InputError, match="not finite"):
         tagger("hi")
 
 
-def test_a_bundled_name_given_bare_and_a_label_spelled_two_ways_are_explained(make_tagger):
-    with pytest.raises(OSError, match=r'fstag.pretrained\("small"\)'):
-        pipeline("few-shot-tagging", model="small")
+def test_a_label_spelled_two_ways_is_explained(make_tagger):
     with pytest.raises(fstag.InputError, match="differ only in spelling"):
         make_tagger(settings=NAMES_ALONE, support=SUPPORT, labels=["City"])

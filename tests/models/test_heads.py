@@ -6,11 +6,11 @@ import torch
 from sklearn.kernel_ridge import KernelRidge
 from torch.nn.functional import normalize
 
-from fstag.models.crf import expand_table
 from fstag.models.dcen import ContextAttention, ContextWindow
 from fstag.models.head import Support
 from fstag.models.similarity import vector_projection
 from fstag.models.tapnet import TapNet, alignment_errors, nulling_projection
+from fstag.scoring.transitions import expand_table
 
 
 @pytest.fixture(autouse=True)

@@ -5,13 +5,18 @@ from collections import Counter
 import pytest
 import torch
 
-from fstag.core.examples import Span
+from fstag.core.examples import ScoredSpan, Span, likeliest_apart
 from fstag.core.tags import tags_to_spans
 from fstag.core.tagset import TagSet
-from fstag.models.marginals import ScoredSpan, SpanMarginals, likeliest_apart
+from fstag.scoring.marginals import SpanMarginals
+from fstag.scoring.transitions import Transitions
 from tests.models.test_crf import LENGTHS, NAMES, random_problem, scores_by_hand
 
 TAG_SET = TagSet(("a", "b"))
+
+
+def in_numpy(layer):
+    return Transitions._make(part.detach().numpy() for part in layer(5))
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -19,7 +24,7 @@ TAG_SET = TagSet(("a", "b"))
 def test_every_span_against_every_path(seed, temperature, least):
     layer, emissions, _ = random_problem(seed)
     texts = [row[:length] for row, length in zip(emissions, LENGTHS, strict=True)]
-    found = SpanMarginals(TAG_SET, layer(5), temperature)([text.numpy() for text in texts], least)
+    found = SpanMarginals(TAG_SET, in_numpy(layer), temperature)([text.numpy() for text in texts], least)
     for text, spans in zip(texts, found, strict=True):
         scores, wanted = scores_by_hand(layer, text, len(text)), Counter()
         chances = (torch.tensor(list(scores.values()), dtype=torch.float64) / temperature).softmax(0).tolist()
@@ -33,7 +38,7 @@ def test_every_span_against_every_path(seed, temperature, least):
 
 def test_a_long_text_keeps_its_precision_and_extreme_scores_stay_probabilities():
     layer, emissions, _ = random_problem(1)
-    marginals, wall = SpanMarginals(TAG_SET, layer(5), 1.0), torch.tensor([[500.0, 0, 0, 0, 0]])
+    marginals, wall = SpanMarginals(TAG_SET, in_numpy(layer), 1.0), torch.tensor([[500.0, 0, 0, 0, 0]])
     block = torch.cat([wall, emissions[0], wall])
     short, long = marginals([block.numpy(), block.repeat(1000, 1).numpy()], 0.01)
     assert short and [score for _, score in long] == pytest.approx([score for _, score in short] * 1000)

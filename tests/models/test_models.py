@@ -80,7 +80,7 @@ def test_a_support_of_one_word_has_no_o_and_no_i_but_finite_gradients(make_model
 
 def test_pairwise_embedding_against_the_tokenizers_own_pairs(make_model):
     model = make_model("ltapnet")
-    splitter = PieceSplitter(model.tokenizer, model.config)
+    splitter = PieceSplitter.of(model.tokenizer, model.config)
     table, texts = PieceTable(splitter), ["go to rome", "fly to oslo", "thanks"]
     query, *support = (splitter.passages(text, split_words(text))[0] for text in texts)
     query_words, support_words = table.add_pairs(query, support)

@@ -9,9 +9,9 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoModel, AutoTokenizer, Trainer, TrainingArguments, pipeline
 
 import fstag
-from fstag.inference.onnx import cache as onnx_cache
-from fstag.storage import checkpoint, writing
-from tests.tiny import ENCODERS, KINDS, SUPPORT, assert_same, toy_examples
+from fstag.models.serving.onnx import graphs
+from fstag.storage import saving, writing
+from tests.tiny import ENCODERS, FORMAT_1_KINDS, KINDS, SUPPORT, assert_same, toy_examples
 
 STORED = Path(__file__).parents[1] / "stored"
 TEXTS = ["go to Rome on friday", "a ticket to Cape Town"]
@@ -48,7 +48,7 @@ def test_a_checkpoint_is_complete_and_holds_no_code_pickle_or_path(toy_checkpoin
         data = (tmp_path / name).read_bytes()
         assert str(tmp_path.parent).encode() not in data and b"custom_pipelines" not in data and b"auto_map" not in data
     config = json.loads((tmp_path / "config.json").read_text())
-    assert config["format_version"] == 3 and set(fstag.KernelCRFConfig.settings()) <= config.keys()
+    assert config["format_version"] == 4 and set(fstag.KernelCRFConfig.settings()) <= config.keys()
     assert AutoTokenizer.from_pretrained(tmp_path).is_fast
     card = (tmp_path / "README.md").read_text()
     assert all(heading in card for heading in ("## Use", "## Training data", "## Scores", "## Limits", "| default |"))
@@ -115,7 +115,7 @@ def test_the_compact_form_gives_the_trained_model(make_model, encoder, tmp_path)
     settings = fstag.TrainingSettings(steps=5, low_rank=2, encoder_rate=1e-2, progress=False)
     result = fstag.train(model, fstag.FreshEpisodes(toy_examples(40)), None, settings)
     model.config.encoder_source = {"id": encoder(), "revision": "main"}
-    checkpoint.save_compact(model, result.update, tmp_path)
+    saving.save_compact(model, result.update, tmp_path)
     torch.testing.assert_close(AutoModel.from_pretrained(tmp_path).state_dict(), model.state_dict())
     halved = AutoModel.from_pretrained(tmp_path, torch_dtype=torch.bfloat16, device_map="auto")
     assert halved.dtype == torch.bfloat16
@@ -128,7 +128,7 @@ def test_the_compact_form_gives_the_trained_model(make_model, encoder, tmp_path)
             AutoModel.from_pretrained(tmp_path)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", FORMAT_1_KINDS)
 def test_checkpoints_of_format_1_keep_their_scores(kind):
     """Never regenerate these files: they stand for what users have stored."""
     wanted = json.loads((STORED / "format-1" / "results.json").read_text())
@@ -139,7 +139,7 @@ def test_checkpoints_of_format_1_keep_their_scores(kind):
 @pytest.mark.parametrize("backend, tolerance", [("onnx", 1e-4), ("onnx-int8", 5e-3)])
 def test_an_export_of_format_1_keeps_its_graphs_and_scores(backend, tolerance, monkeypatch):
     """Never regenerate these files. Rounding to 8 bits can magnify a difference between processors."""
-    monkeypatch.delattr(onnx_cache, "convert")
+    monkeypatch.delattr(graphs, "convert")
     wanted = json.loads((STORED / "format-1" / "export-results.json").read_text())
     assert any(wanted[backend])
     tagger = pipeline("few-shot-tagging", model=str(STORED / "format-1" / "export"), backend=backend)
@@ -158,7 +158,7 @@ def test_adapted_taggers_keep_their_scores(version):
 @pytest.mark.parametrize("backend", ["torch", "onnx"])
 def test_an_export_of_format_2_keeps_its_labels_rules_and_scores(backend, monkeypatch):
     """Never regenerate these files."""
-    monkeypatch.delattr(onnx_cache, "convert")
+    monkeypatch.delattr(graphs, "convert")
     wanted = json.loads((STORED / "format-2" / "results.json").read_text())
     found = pipeline("few-shot-tagging", model=str(STORED / "format-2" / "kernel"), backend=backend)(wanted["texts"])
     assert_same(found, wanted["kernel"])

@@ -1,7 +1,7 @@
 import pytest
 
 import fstag
-from fstag.storage import layout
+from fstag.inference import layout
 from tests.tiny import SUPPORT, toy_examples
 
 

@@ -8,9 +8,9 @@ import pytest
 from transformers import pipeline
 from typer.testing import CliRunner
 
-import fstag
 from fstag.cli.main import app
-from fstag.inference.onnx import cache as onnx_cache
+from fstag.models.serving.onnx import graphs
+from fstag.training import adaptation
 from tests.tiny import SUPPORT
 
 
@@ -43,7 +43,7 @@ def test_what_would_fail_at_the_end_is_refused_at_the_start(run, monkeypatch, co
     Path("project").mkdir()
     Path("project/config.json").write_text("{}")
     monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(total=10**9, free=1000))
-    monkeypatch.delattr(onnx_cache, "convert")
-    monkeypatch.delattr(fstag.FewShotTaggingPipeline, "adapt")
+    monkeypatch.delattr(graphs, "convert")
+    monkeypatch.delattr(adaptation, "adapt")
     result = run(f"{command} {options}")
     assert result.exit_code == 2 and message in result.stderr and not Path("out").exists()

@@ -8,7 +8,7 @@ from accelerate.state import AcceleratorState, GradientState
 from transformers import pipeline
 
 import fstag
-from tests.tiny import CITIES, DAYS, KINDS, SUPPORT
+from tests.tiny import CITIES, DAYS, KINDS, SUPPORT, emissions_of
 
 TEXTS = ["go to rome on friday", "a ticket to cairo"]
 OPENINGS = ["fly to", "a ticket to", "go to"]
@@ -59,20 +59,16 @@ def test_an_adapted_tagger_takes_other_labels(make_tagger):
     adapted = make_tagger().adapt(SUPPORT, steps=3, progress=False)
     other = ["go by [KLM](airline) to [Oslo](city)"]
 
-    def emissions():
-        with adapted.tagger.bind(support=other)._fitted() as (engine, fitted):
-            return engine.read(fitted, [engine.splitter.whole(TEXTS[0])]).emissions
-
-    blended = emissions()
+    blended = emissions_of(fstag.Tagger(adapted.model, support=other), TEXTS[0])
     adapted.model._set_tuned(None)
-    assert (blended != emissions()).any(0).tolist() == [False, False, False, True, True]
+    plain = emissions_of(fstag.Tagger(adapted.model, support=other), TEXTS[0])
+    assert (blended != plain).any(0).tolist() == [False, False, False, True, True]
 
 
 def test_a_rare_label_leans_less_on_the_linear_tagger(make_tagger):
     support = [f"go to [city {number}](city)" for number in range(15)] + ["on [monday](date)"]
     adapted = make_tagger().adapt(support, steps=1, progress=False)
-    with adapted.tagger.bind(support=["[KLM](airline) [today](date) to [Oslo](city)"])._fitted() as (_, fitted):
-        assert fitted.blend.shares.tolist() == pytest.approx([0, 0, 0, 0.3, 0.3, 0.6 / 16, 0.6 / 16])
+    assert adapted.model.config.tuned_share == pytest.approx([0.3, 0.6 / 16])
 
 
 def test_adapt_leaves_the_callers_state_alone(make_tagger):

@@ -140,7 +140,7 @@ def _facts(spans: Floats, words: Floats, support_words: int) -> Floats:
 
 
 def _fading(spans: Floats) -> Floats:
-    return 1 / np.sqrt(1 + spans)
+    return np.reciprocal(np.sqrt(1 + spans))
 
 
 def _one_hot(tags: Numbers, label_count: int) -> Floats:

@@ -7,25 +7,20 @@ Given the emissions, the tags form a Markov chain, so
 This is in NumPy, whose small operations cost a fraction of torch's: no gradient is needed, and a step is tiny.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fstag.core.examples import Span
+from fstag.core.examples import ScoredSpan, Span
 from fstag.core.tagset import TagSet
-from fstag.models.crf import IMPOSSIBLE, Transitions
+from fstag.scoring.transitions import IMPOSSIBLE, Transitions
 
 Array = NDArray[np.float64]
 
 # Scores that are merely far below the best are held where products of a few of them still fit fp64.
 _LOWEST_LOG_WEIGHT = np.log(np.finfo(np.float64).tiny) / 5
-
-
-class ScoredSpan(NamedTuple):
-    span: Span
-    score: float
 
 
 class Chain(NamedTuple):
@@ -43,7 +38,7 @@ class SpanMarginals:
         self._labels, self._temperature = tag_set.labels, temperature
         self._start, self._between, self._end = (
             self._weights(scores, scores.max()) * (scores > IMPOSSIBLE / 2)
-            for scores in (part.numpy(force=True).astype(np.float64) for part in transitions)
+            for scores in (part.astype(np.float64) for part in transitions)
         )
         self._begin_to_inside = self._between[TagSet.BEGINS, TagSet.INSIDES].diagonal()
         self._inside_to_inside = self._between[TagSet.INSIDES, TagSet.INSIDES].diagonal()
@@ -85,17 +80,6 @@ class SpanMarginals:
 
     def _weights(self, scores: Array, top: Array | float) -> Array:
         return np.exp(np.maximum((scores - top) / self._temperature, _LOWEST_LOG_WEIGHT))
-
-
-def likeliest_apart(spans: Iterable[ScoredSpan], words: int) -> list[ScoredSpan]:
-    """From the likeliest span down, those that overlap none taken before; in text order."""
-    taken, chosen = bytearray(words), []
-    for found in sorted(spans, key=lambda found: -found.score):
-        start, end, _ = found.span
-        if taken.find(1, start, end) < 0:
-            taken[start:end] = b"\1" * (end - start)
-            chosen.append(found)
-    return sorted(chosen)
 
 
 def _ends(chain: Chain, row: int, start: int, label: int, least_score: float) -> Iterator[tuple[int, float]]:

@@ -2,22 +2,25 @@
 
 from collections.abc import Sequence
 from itertools import accumulate, islice
+from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor
 
+from fstag.core.examples import ScoredSpan
 from fstag.encoding.passages import Passage
 from fstag.encoding.tasks import SplitSchema
-from fstag.models.base import FewShotTaggingModel
 from fstag.models.head import group_means
-from fstag.models.marginals import ScoredSpan
 from fstag.models.rescoring import Candidates
+
+if TYPE_CHECKING:
+    from fstag.models.base import FewShotTaggingModel
 
 _SPANS_AT_ONCE = 16_384
 
 
 class SpanRescorer:
-    def __init__(self, model: FewShotTaggingModel, split: SplitSchema, features: Tensor | None) -> None:
+    def __init__(self, model: "FewShotTaggingModel", split: SplitSchema, features: Tensor | None) -> None:
         """`features` are those of the support's words, if it has any."""
         assert model.rescorer is not None
         self._rescorer, self._device = model.rescorer, model.device
@@ -31,8 +34,7 @@ class SpanRescorer:
 
     def evidence(self, features: Tensor, passages: Sequence[Passage]) -> Tensor:
         """What the support says of each of the passages' kept words, which have these features."""
-        with torch.autocast(self._device.type, enabled=False):
-            return self._rescorer.evidence(self._shown, self._views(features, passages))
+        return self._rescorer.evidence(self._shown, self._views(features, passages))
 
     def __call__(self, found: Sequence[list[ScoredSpan]], evidence: Sequence[Tensor]) -> list[list[ScoredSpan]]:
         """Each text's spans with their new scores."""
@@ -41,8 +43,7 @@ class SpanRescorer:
         joined, scores = torch.cat(list(evidence)), list[float]()
         columns = (column.split(_SPANS_AT_ONCE) for column in self.candidates(found, [len(one) for one in evidence]))
         for spans in map(Candidates._make, zip(*columns, strict=True)):
-            with torch.autocast(self._device.type, enabled=False):
-                scores += self._rescorer.scores(self._shown, joined, spans).tolist()
+            scores += self._rescorer.scores(self._shown, joined, spans).tolist()
         in_order = iter(scores)
         return [list(map(ScoredSpan, (span for span, _ in spans), islice(in_order, len(spans)))) for spans in found]
 

@@ -6,7 +6,6 @@ from typing import Any
 
 import datasets
 import xxhash
-from torch import distributed
 
 from fstag.core.errors import InputError, check_count, expect, located
 
@@ -32,7 +31,7 @@ def tag_dataset(
 ) -> Any:
     """Add a column of spans with `map`, lazily if the data set streams. The tagger must have its labels bound.
 
-    A null is an empty text. If a label has canonical values, every span has a `value`, which may be null.
+    A null is an empty text. If any label gives its spans a `value` or a `group`, every span has one, which may be null.
 
     Args:
         split_between_processes: Every process of torch's process group makes this call on the same rows. Each tags
@@ -41,14 +40,14 @@ def tag_dataset(
     expect(dataset, datasets.Dataset | datasets.IterableDataset, "a Dataset or an IterableDataset")
     check_count("batch_size", batch_size)
     shared = expect(split_between_processes, bool, "True or False for split_between_processes")
-    has_values = _has_canonical_values(tagger)
+    optional = _optional_keys(tagger)
 
     def tag(cells: Sequence[str | None], rows: list[int]) -> dict[str, Any]:
         texts = ["" if cell is None else cell for cell in cells]
         with located(f"in the batch from row {rows[0]}"):
-            found = _tag_together(tagger, texts) if shared and distributed.is_initialized() else tagger(texts)
-        if has_values:
-            found = [[entity | {"value": entity.get("value")} for entity in entities] for entities in found]
+            found = _tag_together(tagger, texts) if shared else tagger(texts)
+        if optional:
+            found = [[dict.fromkeys(optional) | entity for entity in entities] for entities in found]
         return {output: found}
 
     def check_and_tag(batch: Mapping[str, Sequence[Any]], rows: list[int]) -> dict[str, Any]:
@@ -60,8 +59,7 @@ def tag_dataset(
         return dataset.map(check_and_tag, **options)
     _check_columns(dataset.column_names, column, output)
     # Without stated features, a first batch with no span would fix the column's type as null.
-    entity = _ENTITY | ({"value": datasets.Value("string")} if has_values else {})
-    options["features"] = datasets.Features({**dataset.features, output: datasets.List(entity)})
+    options["features"] = datasets.Features({**dataset.features, output: datasets.List(_ENTITY | optional)})
     if isinstance(dataset, datasets.Dataset):
         options["new_fingerprint"] = uuid.uuid4().hex  # otherwise the whole model is pickled to be hashed
     return dataset.map(tag, input_columns=column, **options)
@@ -74,13 +72,25 @@ def _check_columns(columns: list[str], column: str, output: str) -> None:
         raise InputError(f"there is already a column {output!r}; choose another with output=")
 
 
-def _has_canonical_values(tagger: TagTexts) -> bool:
+def _optional_keys(tagger: TagTexts) -> dict[str, Any]:
+    """The types of the keys that only some spans have."""
     labels = tagger.schema.labels if hasattr(tagger, "schema") else ()
-    return any(value.canonical is not None for label in labels for value in label.values)
+    keys: dict[str, Any] = {}
+    if any(label.type for label in labels):
+        keys["value"] = datasets.Json()
+    elif any(value.canonical is not None for label in labels for value in label.values):
+        keys["value"] = datasets.Value("string")
+    if any(label.record for label in labels):
+        keys["group"] = datasets.Value("int64")
+    return keys
 
 
 def _tag_together(tagger: TagTexts, texts: list[str]) -> list[Any]:
     """Process r of n tags texts r, r + n and so on."""
+    from torch import distributed
+
+    if not distributed.is_initialized():
+        return tagger(texts)
     processes = distributed.get_world_size()
     digest = xxhash.xxh3_64_hexdigest(ascii(texts).encode())
     gathered: list[Any] = [None] * processes

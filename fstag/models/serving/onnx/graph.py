@@ -10,10 +10,9 @@ import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel
 
-from fstag.core.errors import InputError
-from fstag.inference.onnx.session import INPUTS, Session
+from fstag.core.forks import at_fork
+from fstag.inference.session import INPUTS, ConversionError, Session
 from fstag.models.encoder import run_encoder
-from fstag.models.forks import at_fork
 
 _OUTPUT = "hidden_states"
 _OPSET = 20
@@ -23,10 +22,6 @@ _EXACT, _ROUNDED = 2e-3, 0.5
 # The exporter keeps global state, which no other thread may use meanwhile, and no child may inherit.
 _EXPORTING = threading.Lock()
 at_fork(before=_EXPORTING.acquire, after_in_parent=_EXPORTING.release, after_in_child=_EXPORTING.release)
-
-
-class ConversionError(InputError):
-    pass
 
 
 class _Encoder(nn.Module):
@@ -42,7 +37,13 @@ def export_encoder(encoder: PreTrainedModel) -> bytes:
     """A graph for any batch size and length, which has been seen to agree with torch."""
     stream = io.BytesIO()
     try:
-        with _EXPORTING, torch.inference_mode(False), torch.no_grad(), _without_exporters_warnings():
+        with (
+            _EXPORTING,
+            torch.inference_mode(False),
+            torch.no_grad(),
+            _without_exporters_warnings(),
+            _in_eval_mode(encoder),
+        ):
             # The first call waits for this, and torch's newer exporter takes several times as long as tracing.
             torch.onnx.export(
                 _Encoder(encoder).eval(),
@@ -67,7 +68,9 @@ def export_encoder(encoder: PreTrainedModel) -> bytes:
 def agrees(session: Session, encoder: PreTrainedModel, int8: bool) -> bool:
     """Whether the graph gives torch's vectors, on rows of another shape than it was traced with."""
     ids, mask, types = probe_rows(encoder, 3, 11)
-    wanted, found = run_encoder(encoder, ids, mask, types)[mask > 0], session(ids, mask, types)[mask > 0]
+    with _in_eval_mode(encoder):
+        wanted = run_encoder(encoder, ids, mask, types)[mask > 0]
+    found = torch.from_numpy(session(ids.numpy(), mask.numpy(), types.numpy()))[mask > 0]
     if int8:
         return bool((found - wanted).norm() <= _ROUNDED * wanted.norm())
     return torch.allclose(found, wanted, atol=_EXACT)
@@ -82,6 +85,18 @@ def probe_rows(encoder: PreTrainedModel, rows: int, width: int) -> tuple[Tensor,
     if getattr(encoder.config, "bos_token_id", None) is not None:
         ids[:, 0] = encoder.config.bos_token_id
     return ids, mask, (torch.arange(width) > 3).long() * mask
+
+
+@contextmanager
+def _in_eval_mode(encoder: nn.Module) -> Iterator[None]:
+    """The user may be training this encoder, and gets it back as it was."""
+    modes = {module: module.training for module in encoder.modules()}
+    encoder.eval()
+    try:
+        yield
+    finally:
+        for module, training in modes.items():
+            module.training = training
 
 
 @contextmanager

@@ -9,10 +9,12 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from torch import Tensor
 
-from fstag.inference.onnx.session import Session
+from fstag.inference.session import Session
+from fstag.scoring.arrays import Array
 
+# The table of pieces has at least this many. Those of positions and types take little room.
+_LARGE_TABLE_ROWS = 1024
 _CONSTANTS = {
     "q.last": np.array([-1]),
     "q.zero": np.array(128, np.uint8),
@@ -22,8 +24,11 @@ _CONSTANTS = {
 }
 
 
-def quantize(graph: bytes, probe: tuple[Tensor, Tensor, Tensor]) -> bytes:
-    """Replace each product with a constant matrix. Weights get a scale per column, activations a scale per row."""
+def quantize(graph: bytes, probe: tuple[Array, Array, Array]) -> bytes:
+    """Replace each product with a constant matrix, and the table of pieces.
+
+    Weights get a scale per column, and activations and embeddings a scale per row.
+    """
     import onnx
     from onnx.helper import make_node
     from onnx.numpy_helper import from_array, to_array
@@ -35,6 +40,10 @@ def quantize(graph: bytes, probe: tuple[Tensor, Tensor, Tensor]) -> bytes:
     added: dict[str, Any] = dict(_CONSTANTS)
     nodes: list[Any] = []
     for node in model.graph.node:
+        if _looks_up(node, constants):
+            lookup, stored = _lookup_in_int8(node, to_array(constants[node.input[0]]))
+            nodes, added = nodes + lookup, added | stored
+            continue
         if node.output[0] not in products:
             nodes.append(node)
             continue
@@ -67,11 +76,33 @@ def quantize(graph: bytes, probe: tuple[Tensor, Tensor, Tensor]) -> bytes:
     return onnx.helper.make_model(rewritten, opset_imports=opsets, ir_version=model.ir_version).SerializeToString()
 
 
+def _looks_up(node: Any, constants: Mapping[str, Any]) -> bool:
+    if node.op_type != "Gather" or node.input[0] not in constants or any(one.i for one in node.attribute):
+        return False
+    return len(shape := constants[node.input[0]].dims) == 2 and shape[0] >= _LARGE_TABLE_ROWS
+
+
+def _lookup_in_int8(node: Any, table: Array) -> tuple[list[Any], dict[str, Array]]:
+    """The steps and the constants that look up embeddings which are stored with a scale for each."""
+    from onnx import TensorProto
+    from onnx.helper import make_node
+
+    ids, y = node.input[1], node.output[0]
+    scales = np.abs(table).max(1, keepdims=True).clip(1e-9) / 127
+    steps = [
+        make_node("Gather", [f"{y}.table", ids], [f"{y}.rounded"]),
+        make_node("Cast", [f"{y}.rounded"], [f"{y}.wide"], to=TensorProto.FLOAT),
+        make_node("Gather", [f"{y}.scales", ids], [f"{y}.scale"]),
+        make_node("Mul", [f"{y}.wide", f"{y}.scale"], [y]),
+    ]
+    return steps, {f"{y}.table": np.rint(table / scales).astype(np.int8), f"{y}.scales": scales}
+
+
 def _has_weights(node: Any, constants: Mapping[str, Any]) -> bool:
     return node.op_type == "MatMul" and node.input[1] in constants and len(constants[node.input[1]].dims) == 2
 
 
-def _excess(model: Any, names: list[str], probe: tuple[Tensor, Tensor, Tensor]) -> dict[str, Any]:
+def _excess(model: Any, names: list[str], probe: tuple[Array, Array, Array]) -> dict[str, Any]:
     """For each activation, the square root of how far each channel exceeds the median one. Any text shows that."""
     for name in names:
         model.graph.output.add(name=name)

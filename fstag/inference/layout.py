@@ -16,7 +16,13 @@ BINDING_NAME = "tagger.json"
 TOKENIZER_NAME, TOKENIZER_CONFIG_NAME = "tokenizer.json", "tokenizer_config.json"
 TOKENIZER_NAMES = (TOKENIZER_NAME, TOKENIZER_CONFIG_NAME)
 WEIGHTS_NAMES = re.compile(r"model(-\d{5}-of-\d{5})?\.safetensors|model\.safetensors\.index\.json")
-GRAPH_NAMES = re.compile(r"encoder-[0-9a-f]{32}(-int8)?\.onnx")
+UPDATE_NAME = "update.safetensors"
+INTENTS_CONFIG_NAME, INTENTS_WEIGHTS_NAME = "intents_config.json", "intents.safetensors"
+INTENTS_TOKENIZER_NAME = "intents_tokenizer.json"
+INTENTS_NAMES = (INTENTS_CONFIG_NAME, INTENTS_WEIGHTS_NAME, INTENTS_TOKENIZER_NAME)
+# An export adds these: graphs with their checksums, and for each graph the rest of what it takes to run it.
+GRAPH_NAMES, CHECKSUM_SUFFIX = re.compile(r"encoder-[0-9a-f]{32}(-int8)?\.onnx"), ".xxh128"
+RUNTIME_NAME, INTENTS_RUNTIME_NAME = "runtime.safetensors", "intents_runtime.safetensors"
 
 MODEL_TYPE_PREFIX = "fstag-"
 # The key of config.json that lists the files saved with it. It is no setting of the model, hence the underscore.
@@ -53,6 +59,16 @@ def check_finished(name: str, config: Mapping[str, Any]) -> None:
         raise InputError(f"the save of the checkpoint {name} was cut off, or is still going on; save it again")
 
 
+def check_not_runtime_only(name: str, config: Mapping[str, Any], wanted: str) -> None:
+    """Refuse to look in a runtime-only export for something that it does not hold."""
+    listed = listed_files(config) or frozenset()
+    if RUNTIME_NAME in listed and not any(map(WEIGHTS_NAMES.fullmatch, listed)):
+        raise InputError(
+            f"{name} is a runtime-only export, for fstag.load and the fstag command, and holds no {wanted}; use the "
+            "checkpoint that it was exported from"
+        )
+
+
 def _write_config(config: Mapping[str, Any], files: Iterable[str], folder: Path) -> None:
     text = json.dumps({**config, FILES_KEY: sorted(files)}, indent=2, sort_keys=True)
     (folder / CONFIG_NAME).write_text(text + "\n", encoding="utf-8")
@@ -64,7 +80,7 @@ def check_readable(path: Path) -> None:
         if path.suffix == ".json":
             json.loads(path.read_bytes())
         elif path.suffix == ".safetensors":
-            with safe_open(path, "pt"):
+            with safe_open(path, "np"):
                 pass
     except (ValueError, SafetensorError) as error:
         raise InputError(f"{path} is damaged ({error}); restore it, or save the checkpoint again") from None
