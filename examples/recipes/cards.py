@@ -34,7 +34,7 @@ def provenance(titles: Iterable[str], languages: Sequence[str], making: Sequence
     return {"license": LICENCE, "languages": list(languages), "data": list(map(_row, entries)), "notes": notes}
 
 
-def scores(tagger: fstag.FewShotTaggingPipeline, data: Path, corpora: Sequence[str]) -> list[dict[str, Any]]:
+def scores(tagger: fstag.Tagger, data: Path, corpora: Sequence[str]) -> list[dict[str, Any]]:
     rows = []
     for name in corpora:
         corpus = tasks(data, name)

@@ -13,6 +13,7 @@ from pathlib import Path
 from fstag.core.examples import Example, Span, make_example
 from fstag.core.tags import example_from_tags
 from fstag.io.reading import load_examples
+from recipes.sources.catalogue import UNCONVERTED
 
 REPOSITORIES = {
     "sonos/nlu-benchmark": "b86ac7f",
@@ -43,12 +44,9 @@ class Corpus:
     off_topic: bool = True
     lone_rows: bool = False
 
-    def summary(self) -> dict[str, object]:
-        return {"corpus": self.name, "source": self.source, "licence": self.licence, "credit": self.credit}
-
 
 def snips(data: Path) -> Corpus:
-    source = "sonos/nlu-benchmark"
+    source = UNCONVERTED["snips"].repository
     examples = []
     with tempfile.TemporaryDirectory() as folder:
         for path in _files(data / source, "2017-06-custom-intent-engines/*/*.json", "_full.json|validate_"):
@@ -56,11 +54,11 @@ def snips(data: Path) -> Corpus:
             text = path.read_bytes().decode(errors="surrogatepass").encode("utf-16", "surrogatepass").decode("utf-16")
             Path(folder, path.name).write_text(text, encoding="utf-8")
             examples += load_examples(Path(folder, path.name))
-    return Corpus("SNIPS", source, "CC0", "Coucke et al. 2018", _grouped((each.domain, each) for each in examples))
+    return Corpus(*_credited("snips"), _grouped((each.domain, each) for each in examples))
 
 
 def schema_guided(data: Path) -> Corpus:
-    source = "google-research-datasets/dstc8-schema-guided-dialogue"
+    source = UNCONVERTED["schema_guided"].repository
     descriptions = {
         (service["service_name"], slot["name"]): slot["description"].lower()
         for path in _files(data / source, "*/schema.json")
@@ -75,25 +73,21 @@ def schema_guided(data: Path) -> Corpus:
                 spans = [Span(slot["start"], slot["exclusive_end"], slot["slot"]) for slot in frame["slots"]]
                 spans += _categorical_spans(text, frame["actions"], spans)
                 examples.append((frame["service"], make_example(text, spans, keep_longest=True)))
-    return Corpus(
-        "Schema-Guided Dialogue", source, "CC BY-SA 4.0", "Rastogi et al. 2020", _grouped(examples), descriptions
-    )
+    return Corpus(*_credited("schema_guided"), _grouped(examples), descriptions)
 
 
 def home_assistant(data: Path) -> Corpus:
     """HWU64, and SLURP, which relabels part of it. A domain is a scenario: the first word of the intent."""
-    sources = "xliuhw/NLU-Evaluation-Data", "pswietojanski/slurp"
+    sources = UNCONVERTED["home_assistant"].repository.split(", ")
     paths = _files(data / sources[0], "CrossValidation/out4RasaReal/*/CrossValidation/KFold_1/merged*/*.json")
     paths += _files(data / sources[1], "dataset/slurp/*.jsonl*", "devel|test")
     examples = [each for path in paths for each in load_examples(path, keep_longest=True)]
     domains = _grouped((each.domain.split("_")[0], each) for each in examples)
-    return Corpus(
-        "HWU64 and SLURP", ", ".join(sources), "CC BY 4.0", "Liu et al. 2019; Bastianelli et al. 2020", domains
-    )
+    return Corpus(*_credited("home_assistant"), domains)
 
 
 def multidogo(data: Path) -> Corpus:
-    source = "awslabs/multi-domain-goal-oriented-dialogues-dataset"
+    source = UNCONVERTED["multidogo"].repository
     examples = []
     for path in _files(data / source, "data/paper_splits/splits_annotated_at_sentence_level/*/test.tsv"):
         with path.open(encoding="utf-8", newline="") as stream:
@@ -101,15 +95,20 @@ def multidogo(data: Path) -> Corpus:
                 words, tags = row["utterance"].split(), row["slot-labels"].split()
                 if len(words) == len(tags):  # a few rows have lost a word
                     examples.append((path.parent.name, example_from_tags(words, tags)))
-    return Corpus("MultiDoGO", source, "CDLA-Permissive", "Peskov et al. 2019", _grouped(examples))
+    return Corpus(*_credited("multidogo"), _grouped(examples))
 
 
 def crossner(data: Path) -> Corpus:
-    source = "zliucr/CrossNER"
+    source = UNCONVERTED["crossner"].repository
     paths = _files(data / source, "ner_data/*/*.txt", "/(literature|music|politics|science)/")
     # Long sentences cost much and teach little more.
     examples = [(path.parent.name, each) for path in paths for each in load_examples(path) if len(each.tokens) <= 36]
-    return Corpus("CrossNER", source, "MIT", "Liu et al. 2021", _grouped(examples), off_topic=False)
+    return Corpus(*_credited("crossner"), _grouped(examples), off_topic=False)
+
+
+def _credited(name: str) -> tuple[str, str, str, str]:
+    entry = UNCONVERTED[name]
+    return entry.title, entry.repository, entry.licence, entry.credit
 
 
 def _categorical_spans(text: str, actions: list[dict], marked: list[Span]) -> Iterator[Span]:

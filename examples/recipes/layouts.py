@@ -5,6 +5,7 @@ from random import Random
 
 from fstag.core.examples import Example, labels_of
 from fstag.core.markup import Chunk, chunks_of, example_from_chunks
+from fstag.core.words import label_words
 
 # The shares of a pool that are in lower case and that lose their punctuation: as written, all alike, or mixed, as
 # when support and queries come from different hands.
@@ -19,6 +20,13 @@ LIST_COUNTS = (0, 0, 1, 2)  # bare lists that are added to a pool
 
 LIST_ITEMS = range(2, 6)
 LIST_JOINTS = (("", "\n"), ("", "\n"), ("", "\n"), ("", ", "), ("- ", "\n- "), ("", "; "))
+TABLE_SHARE, BLANK_LIST_SHARE = 0.15, 0.08  # of pools
+HEADER_SHARE = 0.4  # of tables
+TABLES, TABLE_SIDES = 2, range(2, 5)  # in a pool; the numbers of their rows and columns
+CELL_CHARACTERS, LEAST_CELLS = 28, 4  # a column needs this many values that are this short
+CELL_JOINTS = (" ", " ", " | ", ", ", " - ")
+ONE_WORD_SHARE = 0.7  # of a label's values, if only blanks are to part them
+
 LINE_WIDTHS = range(18, 70)
 JOINED_CHARACTERS = 150
 JOINTS = (("", "\n"), ("", "\n"), ("", "\n\n"), ("- ", "\n- "), ("> ", "\n> "), ("* ", "\n* "), ("", " "))
@@ -59,6 +67,35 @@ def bare_lists(pool: list[Example], values: dict[str, list[str]], random: Random
             chunks += [(joint if chunks else opening, None), (value, label)]
         lists.append(example_from_chunks(chunks))
     return lists
+
+
+def tables(pool: list[Example], values: dict[str, list[str]], random: Random) -> list[Example]:
+    """Rows of values with no sentence around them, and lists of one-word values that only blanks part."""
+    short = {label: [one for one in values.get(label, ()) if len(one) < CELL_CHARACTERS] for label in labels_of(pool)}
+    cells = {label: found for label, found in short.items() if len(found) >= LEAST_CELLS}
+    made = []
+    if len(cells) >= TABLE_SIDES.start and random.random() < TABLE_SHARE:
+        columns = random.sample(sorted(cells), min(len(cells), random.choice(TABLE_SIDES)))
+        joint = random.choice(CELL_JOINTS)
+        made += [_table({label: cells[label] for label in columns}, joint, random) for _ in range(TABLES)]
+    words = {label: [one for one in found if " " not in one] for label, found in cells.items()}
+    listable = [label for label in words if len(words[label]) >= max(LEAST_CELLS, ONE_WORD_SHARE * len(cells[label]))]
+    if listable and random.random() < BLANK_LIST_SHARE:
+        label = random.choice(listable)
+        listed = random.sample(words[label], random.choice(TABLE_SIDES))
+        made.append(example_from_chunks([chunk for word in listed for chunk in ((word, label), (" ", None))][:-1]))
+    return made
+
+
+def _table(columns: dict[str, list[str]], joint: str, random: Random) -> Example:
+    header = joint.join(map(label_words, columns)).title() + "\n"
+    chunks: list[Chunk] = [(header, None)] if random.random() < HEADER_SHARE else []
+    for _ in range(random.choice(TABLE_SIDES)):
+        chunks += [
+            chunk for label, cells in columns.items() for chunk in ((random.choice(cells), label), (joint, None))
+        ]
+        chunks[-1] = ("\n", None)
+    return example_from_chunks(chunks[:-1])
 
 
 def emphasised(example: Example, random: Random) -> Example:

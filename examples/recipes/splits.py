@@ -18,6 +18,7 @@ NEGATIVES_SHARE = 0.25  # of supports, which also hold sentences with no span
 NEGATIVES = 2
 # Of mixed episodes: their support holds mentions of the labels that only have a name, and leaves them unmarked.
 UNMARKED_SHARE = 0.25
+UNEVEN_SHARES = (0.3, 0.78)  # the least and the most of a pool that an uneven support takes
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Pool:
 
 def few_shot(pool: Pool, shots: int, random: Random) -> Episode | None:
     names = _some_labels(pool, random)
-    examples = _keeping(pool.examples, names)
+    examples = keeping(pool.examples, names)
     if random.random() < MEANINGLESS_SHARE:
         labels = tuple(Label(name, f"{random.choice(('slot', 'label', 'x'))} {n}") for n, name in enumerate(names))
     else:
@@ -49,7 +50,7 @@ def few_shot(pool: Pool, shots: int, random: Random) -> Episode | None:
 def names_alone(pool: Pool, random: Random) -> Episode | None:
     names = _some_labels(pool, random)
     labels = _labels(pool, [*names, *pool.absent], DESCRIBED_SHARE_ALONE, random)
-    return _episode(pool, [], _keeping(pool.examples, names), labels) if names else None
+    return _episode(pool, [], keeping(pool.examples, names), labels) if names else None
 
 
 def mixed(pool: Pool, shots: int, random: Random) -> Episode | None:
@@ -59,11 +60,19 @@ def mixed(pool: Pool, shots: int, random: Random) -> Episode | None:
         return None
     shown = set(random.sample(names, random.randrange(len(names))))
     if random.random() < UNMARKED_SHARE:
-        candidates = _keeping(pool.examples, shown)
+        candidates = keeping(pool.examples, shown)
     else:
         candidates = [example for example in pool.examples if example.labels <= shown]
     support = _support(candidates, shots, random) or candidates[:NEGATIVES]
     return _episode(pool, support, pool.examples, _labels(pool, [*names, *pool.absent[:1]], DESCRIBED_SHARE, random))
+
+
+def uneven(pool: Pool, random: Random) -> Episode | None:
+    """A support as a user has it after some minutes of labelling: many shots, unevenly spread."""
+    names = _some_labels(pool, random)
+    examples = keeping(pool.examples, names)
+    support = random.sample(examples, int(len(examples) * random.uniform(*UNEVEN_SHARES)))
+    return _episode(pool, support, examples, _labels(pool, names, DESCRIBED_SHARE, random)) if names else None
 
 
 def _some_labels(pool: Pool, random: Random) -> list[str]:
@@ -73,7 +82,7 @@ def _some_labels(pool: Pool, random: Random) -> list[str]:
     return names
 
 
-def _keeping(examples: Sequence[Example], names: Collection[str]) -> list[Example]:
+def keeping(examples: Sequence[Example], names: Collection[str]) -> list[Example]:
     return [Example(one.text, tuple(span for span in one.spans if span.label in names)) for one in examples]
 
 

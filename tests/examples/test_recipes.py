@@ -1,37 +1,45 @@
 import re
 import subprocess
+from collections import Counter
+from dataclasses import replace
 from functools import partial
+from itertools import product
 from random import Random
 
 import pytest
 import torch
+from benchmarks.rescoring import fit_rescorer
 from benchmarks.selection import tasks
-from recipes import conventions, fetching
-from recipes.bundle import averaged, joined
-from recipes.distillation import Lessons
+from recipes import conventions, fetching, layouts, running, stages
+from recipes.bundle import update_between
+from recipes.converted import Noun, TypedCorpus, TypedRow
 from recipes.layouts import bare_lists
-from recipes.mixture import CONVENTIONS, NAMES, PLAIN, Mixture
+from recipes.mixture import Mixture, Origin, Part
+from recipes.nouns import Nouns
 from recipes.passages import written_passages
-from recipes.rescoring import fit_rescorer
 from recipes.sources.catalogue import CATALOGUE
+from recipes.teaching import Lessons, Say, alignment, query_weights
 from recipes.written import written_domains
-from safetensors.torch import save_file
-from torch.distributions import Categorical, kl_divergence
 
 import fstag
 from fstag.core.markup import chunks_of, parse_markup, to_markup
 from fstag.episodes.sources import check_episodes
-from fstag.storage.updates import save_update
+from fstag.models.crf import path_score
+from fstag.storage.updates import read_update, save_update
 from tests.tiny import DATA, needs_data, toy_examples
 
 
-@pytest.mark.parametrize("style", [PLAIN, CONVENTIONS])
-def test_the_mixture_gives_sound_repeatable_episodes_with_off_topic_queries(style):
-    corpus = written_domains()
-    chunks = [chunk for examples in corpus.domains.values() for example in examples for chunk in chunks_of(example)]
+@pytest.fixture(scope="module")
+def templates():
+    return written_domains()
+
+
+@pytest.mark.parametrize("large_share", [0, 0.2])
+def test_the_mixture_gives_sound_repeatable_episodes_with_off_topic_queries(templates, large_share):
+    chunks = [chunk for examples in templates.domains.values() for example in examples for chunk in chunks_of(example)]
     assert not any(mark in text for text, label in chunks for mark in ("<>{}|^~" if label else "<>{}|"))
-    mixture = Mixture([(corpus, 1.0)], style)
-    for number in range(30):
+    mixture = Mixture([Part(templates, 1.0)], large_share)
+    for number in range(15):
         batch = check_episodes(mixture.batch(number, seed=0))
         assert batch == mixture.batch(number, seed=0) != mixture.batch(number, seed=1)
         assert all(not each.query[-1].spans and not set(each.support) & set(each.query[:-4]) for each in batch)
@@ -50,17 +58,13 @@ def test_conventions(rule, wanted):
     assert to_markup(conventions.relabel([parse_markup("wait for [5 days](x) more [Ana](y)")], "x", rule)[0]) == wanted
 
 
-def test_joined_updates_are_the_best_approximation_of_their_sum(tmp_path):
-    torch.manual_seed(0)
-    total = torch.zeros(9, 7)
-    for name in "ab":
-        (tmp_path / name).mkdir()
-        down, up = torch.randn(3, 7), torch.randn(9, 3)
-        save_file({"encoder.dense.down": down, "encoder.dense.up": up}, tmp_path / name / "update.safetensors")
-        total += up @ down
-    down, up = joined([tmp_path / "a", tmp_path / "b"], rank=4)["dense"]
-    left, strengths, right = torch.linalg.svd(total)
-    torch.testing.assert_close(up @ down, left[:, :4] * strengths[:4] @ right[:4], atol=1e-4, rtol=0)
+def test_an_update_is_the_change_to_each_layer_or_its_best_approximation():
+    public, trained = (torch.nn.Sequential(torch.nn.Linear(7, 9), torch.nn.Linear(9, 2)) for _ in range(2))
+    trained[1].load_state_dict(public[1].state_dict())
+    change = (trained[0].weight - public[0].weight).detach()
+    torch.testing.assert_close(update_between(public, trained, rank=0), {"0": change})
+    [(down, up)] = update_between(public, trained, rank=4).values()
+    assert torch.isclose((change - up @ down).norm(), torch.linalg.svdvals(change)[4:].norm(), rtol=1e-4)
 
 
 @pytest.mark.parametrize("part", ["english", "world"])
@@ -71,7 +75,7 @@ def test_the_written_passages_give_tasks_with_examples_with_names_and_with_both(
     for domain, examples in corpus.domains.items():
         assert all("{{" not in example.text for example in examples)
         assert all((domain, label) in corpus.descriptions for example in examples for label in example.labels)
-    model, mixture = make_model(names_alone=True, tokenization="text"), Mixture([(corpus, 1.0)], NAMES)
+    model, mixture = make_model("evidence"), Mixture([Part(corpus, 1.0)])
     batches = [mixture.batch(number, seed=0) for number in range(8)]
     schemas = [episode.schema for batch in batches for episode in batch]
     kinds = {(bool(schema.shown_labels), len(schema.shown_labels) < len(schema.labels)) for schema in schemas}
@@ -113,9 +117,10 @@ def test_selection_episodes_are_seeded_and_never_show_a_query():
 def test_an_update_in_int8_comes_back_within_a_fiftieth(tmp_path):
     torch.manual_seed(0)
     down, up = torch.randn(8, 300) * torch.logspace(0, -3, 8)[:, None], torch.randn(200, 8)
-    save_update(torch.nn.Module(), {"dense": (down, up)}, tmp_path / "update.safetensors", int8=True)
-    read_down, read_up = joined([tmp_path], rank=8)["dense"]
-    assert (read_up @ read_down - up @ down).norm() < (up @ down).norm() / 50
+    save_update(torch.nn.Module(), {"low": (down, up), "whole": up @ down}, tmp_path / "update.safetensors", int8=True)
+    read = read_update(tmp_path / "update.safetensors")
+    for change in (read["encoder.low.up"] @ read["encoder.low.down"].float(), read["encoder.whole.dense"]):
+        assert (change - up @ down).norm() < (up @ down).norm() / 50
 
 
 def test_a_bare_list_holds_distinct_values_of_one_label_that_the_pool_shows():
@@ -127,17 +132,76 @@ def test_a_bare_list_holds_distinct_values_of_one_label_that_the_pool_shows():
         assert one.labels == {"item"} and len(set(re.findall("[a-g]", one.text))) == len(one.spans) > 1
 
 
-def test_distilling_joins_the_gap_to_a_teacher_with_other_pieces_to_the_loss(make_model):
-    student, teacher = make_model(), make_model("kernel", "roberta")
-    lessons = Lessons(fstag.FreshEpisodes(toy_examples(40)), teacher)
+def test_a_table_has_one_value_of_each_column_in_each_row(monkeypatch):
+    monkeypatch.setattr(layouts, "TABLE_SHARE", 1)
+    pool, values = [parse_markup("[tea](item) at [Aldi](shop)")], {"item": list("abcd"), "shop": list("wxyz")}
+    for seed in range(10):
+        for table in layouts.tables(pool, values, Random(seed))[: layouts.TABLES]:
+            assert all(table.text[start:end] in values[label] for start, end, label in table.spans)
+            rows = Counter((table.text.count("\n", 0, span.start), span.label) for span in table.spans)
+            assert set(rows.values()) == {1} and len(rows) == 2 * len({row for row, _ in rows}) >= 4
+
+
+def test_a_noun_takes_the_nearest_of_the_drawn_types():
+    rows = [TypedRow(f"poodle {number}", (Noun(0, 6, ("dog", "animal")),)) for number in range(6)]
+    rows += [TypedRow(f"parrot {number}", (Noun(0, 6, ("animal",)),)) for number in range(6)]
+    source = Nouns(TypedCorpus((), rows, {})).source(1000, Random(0))
+    assert source.values == {"dog": ["poodle"], "animal": ["parrot"]}
+
+
+class OneBatch:
+    summary, fingerprint = [], ""
+
+    def draw(self, number, seed):
+        support = (parse_markup("to [rome](city)"),)
+        return [fstag.Episode(support, (parse_markup("go [lima](city)"), parse_markup("la la")))], Origin.PUBLIC
+
+
+def test_the_loss_is_the_cross_entropy_to_a_mix_of_the_right_path_and_the_teachers_paths(make_model):
+    student, teacher = make_model("evidence"), make_model("evidence", "roberta")
+    lessons = Lessons(OneBatch(), teacher, Say({Origin.PUBLIC: 0.7}, imitation=0))
     episodes = lessons.batch(0, seed=0)
     batches = [fstag.EpisodeCollator(model.tokenizer, model.config)(episodes) for model in (student, teacher)]
-    own, taught = student(**batches[0]), teacher(**batches[1])
-    softened = [Categorical(logits=output.logits[own.mask] / 2) for output in (taught, own)]
-    gap = 4 * kl_divergence(*softened).sum() / len(own.mask)
+    paths = [list(path) for path in product(range(3), repeat=2)]
+
+    def log_chances(model, batch):
+        output = model(**batch)
+        tags = (torch.tensor([path, path]) for path in paths)
+        return torch.stack(
+            [path_score(output.logits, one, output.mask, model.transitions(3)) for one in tags]
+        ).log_softmax(0)
+
+    right = torch.tensor([[float(path == tags) for tags in batches[0]["query_tags"].tolist()] for path in paths])
+    target = 0.3 * right + 0.7 * log_chances(teacher, batches[1]).exp()
+    wanted = -(target * log_chances(student, batches[0])).sum(0) @ query_weights(batches[0])
+    assert query_weights(batches[0]).tolist() == pytest.approx([1 / 5.5] * 2)
     with lessons.taught_to(student):
-        torch.testing.assert_close(student(**batches[0]).loss, (own.loss + gap) / 2)
-    assert student(**batches[0]).loss == own.loss
+        torch.testing.assert_close(student(**batches[0]).loss, wanted)
+
+
+def test_alignment_ignores_rotation_shift_and_size():
+    words, turn = torch.randn(50, 6), torch.linalg.qr(torch.randn(9, 6)).Q
+    assert alignment(words, 3 * words @ turn.T + 1) == pytest.approx(1) and alignment(words, torch.randn(50, 9)) < 0.4
+
+
+def test_a_stage_runs_after_those_that_it_needs_and_changes_only_what_is_stored(
+    encoder, templates, tmp_path, monkeypatch
+):
+    quick, families = fstag.TrainingSettings(steps=2, progress=False), {"commands": 1}
+    first = stages.Stage((encoder(), "main"), replace(quick, low_rank=2), families, settings=stages.SHAPES)
+    second = stages.Stage("first", quick, families, teacher="first", say=stages.BY_LARGE)
+    monkeypatch.setattr(running, "STAGES", {"first": first, "second": second})
+    monkeypatch.setattr(running.shares, "parts", lambda *arguments: [Part(templates, 1.0)])
+    monkeypatch.setattr(running.Runs, "_held_out", frozenset())
+    runs = running.Runs(tmp_path, tmp_path)
+    later, earlier = runs.model("second"), runs.model("first")
+    changed = {
+        name
+        for name, weight in later.encoder.state_dict().items()
+        if not weight.equal(earlier.encoder.state_dict()[name])
+    }
+    assert changed == {"word_shapes", *(f"{name}.weight" for name in update_between(earlier.encoder, later.encoder, 0))}
+    assert earlier.encoder.word_shapes.any() and earlier.head.word_centre.any()
 
 
 def test_the_fitted_rescorer_corrects_a_model_that_proposes_too_much(make_tagger):
@@ -146,14 +210,4 @@ def test_the_fitted_rescorer_corrects_a_model_that_proposes_too_much(make_tagger
     unseen = sorted(set(toy_examples(60, seed=2)) - set(support))
     before = tagger.evaluate(unseen, support=support).f1
     fit_rescorer(tagger.model, fstag.FreshEpisodes(toy_examples(100)), pools=20)
-    assert 1 - tagger.evaluate(unseen, support=support).f1 < (1 - before) / 2
-
-
-def test_an_averaged_stage_and_its_update_agree():
-    torch.manual_seed(0)
-    layer, down, up = torch.nn.Linear(5, 4), torch.randn(2, 5), torch.randn(4, 2)
-    start = {"weight": layer.weight.detach() - up @ down, "bias": layer.bias.detach() - 1}
-    [(down, up)] = averaged(layer, start, {"": (down, up)}, share=0.25).values()
-    torch.testing.assert_close(
-        layer.state_dict(), {"weight": start["weight"] + up @ down, "bias": start["bias"] + 0.25}
-    )
+    assert 1 - fstag.Tagger(tagger.model).evaluate(unseen, support=support).f1 < (1 - before) / 2
