@@ -18,7 +18,7 @@ from transformers import AutoConfig
 from transformers.pipelines import get_supported_tasks
 print("few-shot-tagging" in get_supported_tasks(), type(AutoConfig.from_pretrained(fstag.pretrained())).__name__)
 """
-    assert run_python("-c", program).splitlines() == [f"{fstag.__version__} []", "True KernelCRFConfig"]
+    assert run_python("-c", program).splitlines() == [f"{fstag.__version__} []", "True EvidenceCRFConfig"]
 
 
 @pytest.mark.parametrize("imports", ["import transformers, fstag", "from fstag.models import kernel"])
