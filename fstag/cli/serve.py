@@ -23,7 +23,8 @@ def serve(
     """Serve a tagger over HTTP, in Hugging Face's shape and in Rasa's."""
     options.check(needs_task=False)
     with listening.claim(host, port) as claimed:
-        tagger = options.load(needs_task=False).tagger
+        loaded = options.load(needs_task=False)
+        tagger = getattr(loaded, "tagger", loaded)
 
         from fstag.web import api, server
 
