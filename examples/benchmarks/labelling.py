@@ -4,7 +4,8 @@ python -m benchmarks.labelling --data DATA [--model base] gain [--count 20]
 python -m benchmarks.labelling --data DATA [--model base] speed [--examples 100] [--count 30]
 
 `gain` starts from the labels' names alone, and scores held-out texts before and after. `speed` starts with examples in
-the file. Both wait until the pool is encoded, and time each step in the page, from Enter until the next text is drawn.
+the file. Both wait until the pool is encoded, and time each step in the page, from Enter until the next text is drawn
+and until its marks are. Enter follows the last correction at once, which leaves the page no time to get ready for it.
 """
 
 import argparse
@@ -13,6 +14,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 from urllib.request import Request, urlopen
 
 from playwright.sync_api import Page, expect
@@ -27,17 +29,30 @@ from fstag.io.reading import load_examples
 POOL, HELD_OUT = 2_000, 500
 ENCODING_MILLISECONDS = 1_800_000
 
-# The second animation frame after the desk is free again begins once the new text has been drawn.
+# The second animation frame after a change begins once that change has been drawn. The marks are there when the desk
+# is free again.
 STOPWATCH = """() => {
-  const desk = document.getElementById("desk");
-  window.nextText = new Promise((resolve) => addEventListener("keydown", ({ timeStamp }) => {
+  const [desk, text] = ["desk", "text"].map((id) => document.getElementById(id));
+  const earlier = text.textContent;
+  const drawn = (since, isThere) => new Promise((resolve) => {
     new MutationObserver((_, observer) => {
-      if (desk.ariaBusy === "true") return;
+      if (!isThere()) return;
       observer.disconnect();
-      requestAnimationFrame(() => requestAnimationFrame(() => resolve(performance.now() - timeStamp)));
-    }).observe(desk, { attributeFilter: ["aria-busy"] });
+      requestAnimationFrame(() => requestAnimationFrame(() => resolve(performance.now() - since)));
+    }).observe(desk, { attributeFilter: ["aria-busy"], childList: true, subtree: true });
+  });
+  const isNew = () => text.textContent !== earlier;
+  window.nextText = new Promise((resolve) => addEventListener("keydown", ({ timeStamp }) => {
+    resolve(Promise.all([drawn(timeStamp, isNew), drawn(timeStamp, () => isNew() && desk.ariaBusy !== "true")]));
   }, { capture: true, once: true }));
 }"""
+
+
+class Wait(NamedTuple):
+    """Milliseconds from Enter until the next text is drawn, and until its marks are."""
+
+    text: float
+    marks: float
 
 
 def distinct(corpus: Path) -> list[Example]:
@@ -67,15 +82,14 @@ def correct(page: Page, answer: Example) -> None:
         page.keyboard.press("Enter")
 
 
-def label(page: Page, answers: dict[str, Example], count: int, pause: float) -> list[float]:
-    """The milliseconds from each Enter to the next text."""
+def label(page: Page, answers: dict[str, Example], count: int, pause: float) -> list[Wait]:
     waits = []
     for _ in range(count):
         page.wait_for_timeout(1000 * pause)
         correct(page, answers[page.locator("#text").text_content() or ""])
         page.evaluate(STOPWATCH)
         page.keyboard.press("Enter")
-        waits.append(page.evaluate("window.nextText"))
+        waits.append(Wait(*page.evaluate("window.nextText")))
     return waits
 
 
@@ -120,7 +134,8 @@ def main() -> None:
     print(f"{len(saved)} texts labelled on the page, {exact} of them saved exactly as the corpus has them")
     if is_gain:
         print(f"F1 on {len(held_out)} held-out texts: {before:.1f} from names alone, {after:.1f} after")
-    print(f"Enter to the next text: median {median(waits):.0f} ms, slowest {max(waits):.0f} ms")
+    for what, times in zip(("the next text", "its marks"), zip(*waits, strict=True), strict=True):
+        print(f"Enter to {what}: median {median(times):.0f} ms, slowest {max(times):.0f} ms")
 
 
 if __name__ == "__main__":

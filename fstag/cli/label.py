@@ -17,6 +17,7 @@ from fstag.core.bundled import pretrained
 from fstag.core.errors import InputError, excerpt, located
 from fstag.core.labels import Label, to_labels
 from fstag.core.scripts import is_unreadable
+from fstag.views.moments import with_now_column
 from fstag.web import listening
 
 if TYPE_CHECKING:
@@ -35,6 +36,8 @@ def label(
     port: Annotated[
         int | None, typer.Option(min=0, max=65535, help=f"By default {USUAL_PORT}, or any free one if that is taken.")
     ] = None,
+    now_column: common.NowColumn = None,
+    review: Annotated[bool, typer.Option(help="Begin with the rows that need review, most doubtful first.")] = False,
     browser: Annotated[bool, typer.Option(help="Open the page, when run at a terminal on a desktop.")] = True,
 ) -> None:
     """Label the most useful texts on a local page, with a tagger that learns from each."""
@@ -50,6 +53,8 @@ def label(
         raise InputError(f"{output} would be read as a part of the folder that it is in; choose an output beside that")
     options.check(needs_task=False)
     table = source.read(options.encoding)
+    if now_column is not None:
+        table = with_now_column(table, now_column, options.locale)
     with located(source.path or "stdin"):
         texts = Input(source.path.stem if source.path else "texts", table)
     if texts.too_long:
@@ -63,7 +68,9 @@ def label(
         from fstag.web.labelling.routes import labelling_app
         from fstag.web.server import Server
 
-        app = labelling_app(Page(given, store, texts))
+        page = Page(given, store, texts)
+        page.review.mode = "all" if review else "off"
+        app = labelling_app(page)
         Server(app, lambda: _announce(listening.url_of(claimed), output, browser)).run([claimed])
 
 
@@ -81,7 +88,15 @@ def _given(options: common.TaggerOptions, work: "Work", texts: list[str]) -> "Gi
     general = [option for option in options.threshold or () if "=" not in option]
     settings = _label_settings(options)
     model = options.model or _model_for(texts)
-    loaded = common.load_tagger(model, options.given_support, general, backend=options.backend, device=options.device)
+    loaded = common.load_tagger(
+        model,
+        options.given_support,
+        general,
+        backend=options.backend,
+        device=options.device,
+        now=options.now,
+        locale=options.locale,
+    )
 
     from fstag.web.labelling.task import Given, Task
 

@@ -6,10 +6,11 @@ from urllib.parse import urlsplit
 import httpx
 import pytest
 from benchmarks.servers import chromium
+from transformers import pipeline
 
 from fstag.core.labels import to_labels
 from fstag.io.reading import load_schema
-from fstag.io.texts import listed_texts
+from fstag.io.texts import listed_texts, read_texts
 from fstag.web import listening
 from fstag.web.labelling.page import Page
 from fstag.web.labelling.routes import labelling_app
@@ -64,18 +65,28 @@ def bare_tagger(make_tagger, encoder):
     return make_tagger(settings=settings, backend="torch").tagger
 
 
+@pytest.fixture(scope="session")
+def mute_tagger(make_model, encoder):
+    """Finds what patterns match, and gives no other span a chance."""
+    model = make_model(**NAMES_ALONE, intents={"encoder": encoder("distilbert")})
+    model.transitions.table.data[:, 1:] -= 30
+    model.transitions.start.data[1:] -= 30
+    return pipeline("few-shot-tagging", model=model, backend="torch").tagger
+
+
 @pytest.fixture
 def output(tmp_path):
     return tmp_path / "examples.jsonl"
 
 
 @pytest.fixture
-def run_page(run_app, bare_tagger, output):
+def run_page(run_app, mute_tagger, output):
     """The labelling server. By default its tagger proposes only what patterns match, so that tests know what comes."""
 
     def run(texts, labels=("city", "date"), support=(), tagger=None, port=listening.ANY_PORT, path=output):
-        given = Given(tagger or bare_tagger.bind(threshold=0.9999), load_schema(list(support)), to_labels(labels))
-        return run_app(labelling_app(Page(given, Store(path), Input("texts", listed_texts(texts)))), port)
+        given = Given(tagger or mute_tagger, load_schema(list(support)), to_labels(labels))
+        table = listed_texts(texts) if isinstance(texts, list) else read_texts(texts)
+        return run_app(labelling_app(Page(given, Store(path), Input("texts", table))), port)
 
     return run
 

@@ -191,4 +191,4 @@ def test_the_panels_beside_the_text(run_page, visit, output):
 
 def test_the_api_documentation_needs_no_other_host(run_page, visit):
     page = visit(run_page([FLIGHT]), "/docs", ready=".opblock")
-    expect(page.locator(".opblock-summary-path")).to_have_text(["/tag", "/model/parse", "/health"])
+    expect(page.locator(".opblock-summary-path")).to_have_text(["/tag", "/extract", "/model/parse", "/health"])

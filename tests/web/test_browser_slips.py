@@ -130,7 +130,7 @@ def test_a_skipped_text_comes_back_with_its_corrections(run_page, visit, way_bac
 
 def test_a_table_that_the_server_did_not_finish_is_not_claimed(run_page, visit, gate):
     server = run_page([FLIGHT])
-    page, opened = visit(server), gate("__call__", when=lambda inputs: isinstance(inputs, list))
+    page, opened = visit(server), gate("extract", when=lambda inputs: isinstance(inputs, list))
     click(page, "as CSV")
     note = page.locator("#exports-note")
     expect(note).to_contain_text("Tagging your input")
@@ -172,7 +172,10 @@ def test_no_outdated_table_or_tagger_is_offered(run_page, visit):
 def test_a_table_leaves_nothing_in_the_temporary_folder(run_page, visit, tmp_path, monkeypatch):
     (folder := tmp_path / "temporary").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(folder))
-    download_csv(visit(run_page([FLIGHT])))
+    page = visit(run_page([FLIGHT]))
+    with page.expect_download() as download:
+        click(page, "for Excel")
+    assert download.value.suggested_filename == "texts-tagged.xlsx"
     assert not list(folder.iterdir())
 
 
@@ -219,6 +222,19 @@ def test_the_first_text_waits_for_its_intent(run_page, visit, output, gate):
     expect(page.locator("#intent")).to_contain_text("travel")
     press(page, "Enter")
     assert (saved(output), load_examples(output)[0].intent) == (["[Fly](city) to Oslo!"], "travel")
+
+
+def test_the_next_text_can_be_read_but_not_accepted_until_its_marks_have_come(run_page, visit, output, gate):
+    page = visit(run_page(["gate 101", "door 102"], labels=CODES))
+    first, opened = on_desk(page), gate("extract")
+    for key in ("Home", "1", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#hint")).to_contain_text("marks are coming")
+    page.keyboard.press("Enter")
+    assert on_desk(page) != first and shown(page) == []
+    opened.set()
+    settle(page)
+    assert shown(page) == [(on_desk(page)[-3:], "code")] and len(saved(output)) == 1
 
 
 def test_a_server_that_hangs_is_reported_and_the_work_goes_on(run_page, visit, output):
@@ -300,9 +316,9 @@ def test_a_label_stands_beside_its_words_and_moves_none_whatever_their_direction
     assert [part for part in marked if part != "LABEL"] == unmarked
 
 
-def test_marks_below_the_fold_are_announced(run_page, visit, bare_tagger):
+def test_marks_below_the_fold_are_announced(run_page, visit):
     text = "gate 101\n" + "thanks that is all\n" * 160 + "gate 102 and 103"
-    page = visit(run_page([text], labels=CODES, tagger=bare_tagger.bind(threshold=0.9999999)))
+    page = visit(run_page([text], labels=CODES))
     expect(page.locator("#below")).to_contain_text("2 more marks")
     page.locator("#below").click()
     expect(word(page, "103")).to_be_in_viewport()

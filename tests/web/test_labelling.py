@@ -23,7 +23,7 @@ from fstag.web.labelling.priority import Priority
 from fstag.web.labelling.shapes import Marks
 from fstag.web.labelling.store import Store
 from fstag.web.labelling.texts import PAGE_CHARACTERS, Input
-from tests.tiny import toy_examples
+from tests.tiny import spans_of, toy_examples
 
 TEXTS = ["fly to oslo", "is it hot in lima today", "thanks that is all"]
 
@@ -297,7 +297,7 @@ def test_slow_work_waits_for_urgent_work():
 
 def test_the_table_has_every_row_and_the_users_own_marks(run_page):
     rows = [{"id": "007", "text": "fly to oslo"}, {"id": "=1+1", "text": ""}, {"id": "3", "text": "fly to oslo"}]
-    server = run_page(rows)
+    server = run_page([*rows, {"id": "4", "text": "fly on"}], labels={"city": None, "date": {"patterns": ["fly"]}})
     accept(server, "fly to [oslo](city)")
 
     def download(format):
@@ -312,9 +312,10 @@ def test_the_table_has_every_row_and_the_users_own_marks(run_page):
         ("fly to oslo", "oslo", ""),
         ("", "", ""),
         ("fly to oslo", "oslo", ""),
+        ("fly on", "", "fly"),
     ]
     sheet = openpyxl.load_workbook(io.BytesIO(download("xlsx"))).active
-    assert [cell.value for cell in sheet["A"]] == ["id", "007", "=1+1", "3"]
+    assert [cell.value for cell in sheet["A"]] == ["id", "007", "=1+1", "3", "4"]
 
 
 def test_the_saved_tagger_loads_and_replaces_no_other_folder(run_page, output, bare_tagger):
@@ -338,3 +339,35 @@ def test_the_page_refuses_foreign_hosts_and_origins(run_page, output):
         assert client.post("/page/accept", json=body, headers=header).status_code == 403
     policy = client.get("/").headers["content-security-policy"]
     assert not output.exists() and "default-src 'none'" in policy and "unsafe" not in policy
+
+
+def test_only_the_options_that_the_page_changed_outweigh_the_commands(run_page):
+    server = run_page(TEXTS, labels={"date": {"type": "date", "description": "a day", "required": True}})
+    rename(server, "date", "due", required=False, many=False)
+    server.stop()
+    [label] = state(run_page(TEXTS, labels={"date": {"type": "time", "description": "an hour", "required": True}}))[
+        "labels"
+    ]
+    options = [label[option] for option in ("name", "description", "type", "many", "required")]
+    assert options == ["due", "an hour", "time", False, False]
+
+
+def test_every_mention_of_a_fields_one_value_is_proposed_and_no_rival(run_page):
+    server = run_page(TEXTS, labels={"city": {"many": False, "patterns": ["oslo|lima"]}})
+    assert post(server, "open", text="oslo or lima or oslo")["proposed"] == marks(
+        "[oslo](city) or lima or [oslo](city)"
+    )
+
+
+@pytest.mark.parametrize("accepted", ["fly to [oslo](city)", "[fly](date) to oslo"], ids=["as foreseen", "otherwise"])
+def test_looking_ahead_changes_nothing_and_the_next_proposal_is_the_new_taggers(
+    run_page, bare_tagger, output, accepted
+):
+    server = run_page(TEXTS, tagger=bare_tagger.bind(threshold=0.01))
+    before = state(server)["revision"]
+    post(server, "look-ahead", text="fly to oslo", marks=marks("fly to [oslo](city)"))
+    assert state(server)["revision"] == before and not output.exists()
+    accept(server, accepted)
+    card = post(server, "next")
+    fresh = bare_tagger(card["text"], support=[accepted], labels=["city", "date"], threshold=0.01)
+    assert fresh and [tuple(span.values()) for span in card["proposed"]["spans"]] == spans_of(fresh)

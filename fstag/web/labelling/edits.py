@@ -1,11 +1,11 @@
 """The changes that the page can ask for. Each takes the work and its task, and gives the work as it should be."""
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
 from fstag.core.errors import InputError, excerpt
 from fstag.core.examples import Example, Span, check_label_name
-from fstag.core.labels import check_description
+from fstag.core.labels import to_labels
 from fstag.core.safe import UNSAFE
 from fstag.io import slips
 from fstag.web.answers import Conflict
@@ -14,6 +14,8 @@ from fstag.web.labelling.task import Task
 from fstag.web.labelling.work import Draft, Trial, Work, example_key, relabelled, text_key
 
 KEPT_TRIALS = 100
+_LABEL_OPTIONS = ("type", "many", "required", "record")
+Setting = TypeVar("Setting")
 
 
 class Edit(NamedTuple):
@@ -112,9 +114,10 @@ def save_label(work: Work, task: Task, seen: LabelForm | None, form: LabelForm) 
     if seen is None or name != seen.name:
         _check_new_name(name, others, "label")
     if seen is None:
-        return Edit(_filled_in(add_labels(work, task, [name]).work, task, name, form), "adding the label")
+        added = add_labels(work, task, [name])
+        return added._replace(work=_filled_in(added.work, task, name, LabelForm(name=name), form))
     _check_label_unchanged(task, seen)
-    return Edit(_filled_in(_renamed(work, task, seen.name, name), task, name, form), "changing the label")
+    return Edit(_filled_in(_renamed(work, task, seen.name, name), task, name, seen, form), "changing the label")
 
 
 def remove_label(work: Work, task: Task, name: str) -> Edit:
@@ -122,11 +125,16 @@ def remove_label(work: Work, task: Task, name: str) -> Edit:
     return Edit(_renamed(work, task, name, None), "removing the label")
 
 
-def _filled_in(work: Work, task: Task, name: str, form: LabelForm) -> Work:
-    words = check_description(name, form.description.strip()) if (form.description or "").strip() else None
-    if words and not task.given.reads_descriptions:
-        raise InputError("this model reads no label names, so it cannot use descriptions")
-    return work.noting(descriptions={**work.notes.descriptions, name: words})
+def _filled_in(work: Work, task: Task, name: str, seen: LabelForm, form: LabelForm) -> Work:
+    """Only what was changed is noted, so that the rest goes on following the command's labels."""
+    [label], notes = to_labels({name: form.model_dump(exclude={"name"})}), work.notes
+    if label.description != seen.description:
+        if label.description and not task.given.tagger.reads_descriptions:
+            raise InputError("this model reads no label names, so it cannot use descriptions")
+        work = work.noting(descriptions={**notes.descriptions, name: label.description})
+    options = {option: getattr(label, option) for option in _LABEL_OPTIONS}
+    changed = {option: value for option, value in options.items() if value != getattr(seen, option)}
+    return work.noting(options={**notes.options, name: {**notes.options.get(name, {}), **changed}}) if changed else work
 
 
 def _renamed(work: Work, task: Task, name: str, new_name: str | None) -> Work:
@@ -137,9 +145,14 @@ def _renamed(work: Work, task: Task, name: str, new_name: str | None) -> Work:
     return work.relabelled(renaming).noting(
         labels=tuple(filter(None, labels)),
         renamed={old: new for old, new in {**notes.renamed, **given}.items() if old != new},
-        descriptions={other: words for other, words in notes.descriptions.items() if other != name},
+        descriptions=_moved(notes.descriptions, renaming),
+        options=_moved(notes.options, renaming),
         confirmed=tuple(new_keys.get(key, key) for key in notes.confirmed),
     )
+
+
+def _moved(by_label: Mapping[str, Setting], renaming: Mapping[str, str | None]) -> dict[str, Setting]:
+    return {name: setting for old, setting in by_label.items() if (name := renaming.get(old, old))}
 
 
 def _adding(keys: tuple[str, ...], key: str) -> tuple[str, ...]:

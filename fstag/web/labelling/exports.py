@@ -1,13 +1,13 @@
 """What the user takes away: the input as a tagged table, and the tagger."""
 
+import io
 import logging
 import shlex
-import tempfile
 import threading
 import uuid
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from itertools import count
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count, groupby
 from pathlib import Path
 
 from fstag.core.errors import InputError
@@ -16,13 +16,12 @@ from fstag.io.texts import Row
 from fstag.views.outputs import Output
 from fstag.views.tagged import Heading, Tagged, tag_rows
 from fstag.web.answers import Conflict
-from fstag.web.labelling.priority import Priority
+from fstag.web.labelling.priority import Priority, in_steps
 from fstag.web.labelling.shapes import SavedState, TableFormat, TableState
 from fstag.web.labelling.task import Task
 from fstag.web.labelling.texts import Input
 
 _log = logging.getLogger(__name__)
-_STEP_CHARACTERS = 2_000  # tagged at a time, between which urgent work goes first
 
 
 class _Stopped(Exception):
@@ -32,7 +31,7 @@ class _Stopped(Exception):
 @dataclass
 class _Table:
     state: TableState
-    content: bytes = b""
+    content: io.BytesIO = field(default_factory=io.BytesIO)
 
 
 class Tables:
@@ -65,7 +64,7 @@ class Tables:
             raise Conflict("no table is ready")
         if table.state.version != task.version and order != table.state.id:
             raise Conflict("the table lacks your latest changes; make a new one")
-        return table.content
+        return table.content.getvalue()
 
     def close(self) -> None:
         for thread in self._threads:
@@ -74,11 +73,7 @@ class Tables:
     def _make(self, table: _Table, task: Task) -> None:
         state, heading = table.state, Heading(self._source.table, task.schema, with_intents=bool(task.schema.intents))
         try:
-            tagged = list(self._tagged(state, task))
-            with tempfile.TemporaryDirectory() as folder:
-                path = Path(folder, state.name)
-                Output.to(path, "table").write(heading, tagged)
-                table.content = path.read_bytes()
+            Output.to(Path(state.name), "table").write_into(table.content, heading, self._tagged(state, task))
             state.ready = True
         except _Stopped:
             state.error = "it was stopped"
@@ -89,14 +84,21 @@ class Tables:
             state.error = "an internal error; the server's log has its cause"
 
     def _tagged(self, state: TableState, task: Task) -> Iterator[Tagged]:
-        """The tagger gives a labelled text its own spans. Its intent, or that it has none, is put in here."""
-        for rows in _steps(self._source.rows):
+        for rows in in_steps(self._source.rows):
             if not self._priority.wait_for_turn() or state is not self.state:
                 raise _Stopped
-            for tagged in tag_rows(_tagger_of(task), rows, with_intents=bool(task.schema.intents)):
-                example = task.examples.get(tagged.row.text)
-                yield replace(tagged, intent={"name": example.intent or None, "confidence": 1.0}) if example else tagged
+            for is_labelled, alike in groupby(rows, lambda row: row.text in task.examples):
+                if is_labelled:
+                    yield from _as_labelled(task, list(alike))
+                else:
+                    yield from tag_rows(_tagger_of(task), list(alike), bool(task.schema.intents), as_fields=True)
             state.tagged += len(rows)
+
+
+def _as_labelled(task: Task, rows: Sequence[Row]) -> Iterator[Tagged]:
+    """With the user's own marks, and their intent or that there is none."""
+    for tagged in tag_rows(task.tagger_of_examples or _tagger_of(task), rows, as_fields=True):
+        yield replace(tagged, intent={"name": task.examples[tagged.row.text].intent or None, "confidence": 1.0})
 
 
 class SavedTagger:
@@ -125,15 +127,3 @@ def _tagger_of(task: Task) -> Tagger:
     if task.tagger is None:
         raise InputError("there is no tagger yet; accept a text with a marked span first")
     return task.tagger
-
-
-def _steps(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    step, characters = [], 0
-    for row in rows:
-        step.append(row)
-        characters += len(row.text) + 1
-        if characters >= _STEP_CHARACTERS:
-            yield step
-            step, characters = [], 0
-    if step:
-        yield step

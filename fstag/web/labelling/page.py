@@ -3,8 +3,10 @@
 import os
 import threading
 from collections import Counter
+from functools import partial
 
 from fstag.core.examples import Example
+from fstag.core.labels import Label
 from fstag.core.words import split_words
 from fstag.inference.tagger import Tagger
 from fstag.web.api import script_warning
@@ -12,7 +14,9 @@ from fstag.web.labelling.choice import Choice
 from fstag.web.labelling.doubts import Doubts
 from fstag.web.labelling.exports import SavedTagger, Tables
 from fstag.web.labelling.priority import Background, Priority
-from fstag.web.labelling.proposals import Proposal, Proposals
+from fstag.web.labelling.proposals import Proposals
+from fstag.web.labelling.record import record_of
+from fstag.web.labelling.review import Review
 from fstag.web.labelling.session import Moment, Session, Step
 from fstag.web.labelling.shapes import (
     Card,
@@ -21,6 +25,7 @@ from fstag.web.labelling.shapes import (
     LabelState,
     Listed,
     Marks,
+    Record,
     State,
     StepState,
     TrialState,
@@ -46,35 +51,49 @@ class Page:
         self.saved_tagger = SavedTagger(store.path)
         self._source = source
         self._choice = Choice(given.tagger, source, self.priority)
-        self._proposals = Proposals(self._background)
+        self._proposals = Proposals(source, self._background)
+        self.review = Review(source, self._proposals, self.priority)
+        self._threads: list[threading.Thread] = []
         self._looking_ahead = threading.Lock()
+        self._foreseen: Example | None = None
         self.next_card()
 
     def tagger(self) -> Tagger:
         return self.session.latest.tagger or self.session.latest.given.tagger
 
     def start(self) -> None:
-        trouble = "Not all texts could be read, so the choice is poorer"
-        self._encoding = self._background.start(self._choice.encode_pool, trouble)
+        check_rows = partial(self.review.check_rows, lambda: self.session.latest)
+        self._threads = [
+            self._background.start(self._choice.encode_pool, "Not all texts could be read, so the choice is poorer"),
+            self._background.start(check_rows, "The rows could not all be checked for review"),
+        ]
 
     def stop(self) -> None:
         self.priority.stop()
-        self._encoding.join()
+        for thread in self._threads:
+            thread.join()
         self.tables.close()
 
-    def next_card(self) -> Card | None:
-        """A text with marks that were left unsaved comes before any new one."""
-        now = self.session.now()
-        text = self._unfinished_text(now) or self._choice.next(now.task, now.work.notes.skipped)
-        return None if text is None else self.card(text)
+    def next_card(self, waits: bool = True) -> Card | None:
+        """A text with marks that were left unsaved comes before any new one. Unless it `waits`, it may be untagged."""
+        now, self._foreseen = self.session.now(), None
+        choose = self._choice.next if self.review.mode == "off" else self.review.next
+        text = self._unfinished_text(now) or choose(now.task, now.work.notes.skipped)
+        if text is None:
+            return None
+        if waits or text in now.task.examples or self._proposals.is_ready(now.task, text):
+            return self.card(text)
+        place = self._source.place_of(text)
+        return Card(text=text, place=place, words=split_words(text), marks=Marks(), marks_are_coming=True)
 
     def card(self, text: str) -> Card:
         work, task, *_ = self.session.now()
         stored, draft = task.examples.get(text), work.draft_of(text)
-        shown, intent_is_coming = Proposal(stored) if stored else self._proposals.of(task, text)
+        shown, _, intent_is_coming = (stored, None, False) if stored else self._proposals.of(task, text)
         drafted = draft.over(shown) if draft else shown
         return Card(
             text=text,
+            place=self._source.place_of(text),
             words=split_words(text, [edge for span in (*shown.spans, *drafted.spans) for edge in span[:2]]),
             stored=Marks.of(shown) if stored else None,
             proposed=None if stored else Marks.of(shown),
@@ -85,12 +104,24 @@ class Page:
             warning=script_warning(task.given.tagger, [text]),
         )
 
+    def record(self, marked: Example) -> Record:
+        task = self.session.now().task
+        proposal = None if marked.text in task.examples else self._proposals.of(task, marked.text)
+        return record_of(task, self._source, marked, proposal)
+
     def look_ahead(self, example: Example) -> None:
         """Choose and tag the text that would follow if this example were accepted, so that both are ready if it is."""
+        self._foreseen = example
         with self._looking_ahead:
             work, task, *_ = self.session.now()
+            if self._foreseen is not example:  # the marks have changed again while this waited for its turn
+                return
             taught = task.after(work.with_example(example))
-            if (text := self._choice.next(taught, work.notes.skipped)) is not None:
+            if self.review.mode == "off":
+                text = self._choice.next(taught, work.notes.skipped)
+            else:
+                text = next(iter(self.review.ranked(taught, work.notes.skipped)), None)
+            if text is not None:
                 self._proposals.of(taught, text)
 
     def state(self) -> State:
@@ -106,11 +137,13 @@ class Page:
             given_examples=len(task.examples) - len(task.own),
             confirmed=len(work.notes.confirmed),
             labels=_label_states(task),
-            reads_descriptions=task.given.reads_descriptions,
+            reads_descriptions=task.given.tagger.reads_descriptions,
             intents=[(name, intents[name]) for name in task.schema.intents],
             intents_are_coming=self._proposals.intents_are_coming(task),
             trials=[TrialState(**trial.model_dump()) for trial in trials[-SHOWN_TRIALS:]],
             pool=self._choice.state(task, work.notes.skipped),
+            review=self.review.state(task, work.notes.skipped),
+            shows_record=self.review.mode != "off" or self._source.has_documents or any(map(_is_field, task.labels)),
             undo=_step_state(undo),
             redo=_step_state(redo),
             table=self.tables.state,
@@ -142,6 +175,11 @@ class Page:
         texts = (*now.task.examples, *self.session.recent_texts(), *(self._source.offered[place] for place in places))
         by_key = {digest(text): text for text in texts}
         return next((by_key[key] for key in reversed(drafts) if key in by_key), None)
+
+
+def _is_field(label: Label) -> bool:
+    """Whether the record says more of this label than its marks do."""
+    return bool(label.type or label.record or label.required or not label.holds_many)
 
 
 def _step_state(step: Step | None) -> StepState | None:

@@ -68,14 +68,24 @@ def _reading(page: Page) -> APIRouter:
         return page.state()
 
     @router.post("/next")
-    def next_card() -> Card | None:
+    def next_card(waits: bool = True) -> Card | None:
         with page.priority.urgent():
-            return page.next_card()
+            return page.next_card(waits)
 
     @router.post("/open")
     def open_card(asked: shapes.OneText) -> Card:
         with page.priority.urgent():
             return page.card(asked.text)
+
+    @router.post("/record")
+    def record(asked: shapes.Marked) -> shapes.Record:
+        with page.priority.urgent():
+            return page.record(asked.marks.on(asked.text))
+
+    @router.post("/review")
+    def review(asked: shapes.ReviewOrder) -> State:
+        page.review.mode = asked.mode
+        return page.state()
 
     @router.post("/look-ahead")
     def look_ahead(asked: shapes.Marked) -> None:

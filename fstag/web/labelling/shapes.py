@@ -5,10 +5,11 @@ from typing import Literal, Self
 from pydantic import BaseModel
 
 from fstag.core.examples import Example, Span, check_label_name, make_example
-from fstag.core.labels import Label
+from fstag.core.labels import VALUE_TYPES, Label
 from fstag.core.words import Offsets
 
 TableFormat = Literal["xlsx", "csv"]
+ReviewMode = Literal["off", "all", "found"]
 
 
 class Mark(BaseModel):
@@ -37,17 +38,45 @@ class Card(BaseModel):
 
     Args:
         marks: Those, with what the user has changed since.
+        marks_are_coming: The text can be read already, but has yet to be tagged.
     """
 
     text: str
+    place: str | None
     words: list[Offsets]
     stored: Marks | None = None
     proposed: Marks | None = None
     marks: Marks
+    marks_are_coming: bool = False
     intent_is_coming: bool = False
     is_skipped: bool = False
     can_delete: bool = False
     warning: str | None = None
+
+
+class Value(BaseModel):
+    start: int
+    end: int
+    shown: str
+
+
+class Cell(BaseModel):
+    label: str
+    values: list[Value]
+    doubts: list[str]
+
+
+class Lines(BaseModel):
+    """The records of one name in a text, such as an invoice's items."""
+
+    name: str
+    columns: list[str]
+    rows: list[list[Cell]]
+
+
+class Record(BaseModel):
+    fields: list[Cell]
+    lines: list[Lines]
 
 
 class Listed(BaseModel):
@@ -69,6 +98,10 @@ class LabelForm(BaseModel):
 
     name: str
     description: str | None = None
+    type: str | None = None
+    many: bool | None = None
+    required: bool = False
+    record: str | None = None
 
     @staticmethod
     def of(label: Label) -> "LabelForm":
@@ -92,6 +125,14 @@ class PoolState(BaseModel):
     skipped: int
     encoded: int
     sampled: int
+
+
+class ReviewState(BaseModel):
+    """`unchecked` counts the rows that the tagger has not seen since it last learned something."""
+
+    waits: bool
+    flagged: int
+    unchecked: int
 
 
 class StepState(BaseModel):
@@ -129,10 +170,13 @@ class State(BaseModel):
     confirmed: int
     labels: list[LabelState]
     reads_descriptions: bool
+    value_types: tuple[str, ...] = VALUE_TYPES
     intents: list[tuple[str, int]]
     intents_are_coming: bool
     trials: list[TrialState]
     pool: PoolState
+    review: ReviewState | None
+    shows_record: bool
     undo: StepState | None
     redo: StepState | None
     table: TableState | None
@@ -196,6 +240,10 @@ class Stepped(BaseModel):
     state: State
     text: str | None
     finishes: bool = False
+
+
+class ReviewOrder(BaseModel):
+    mode: ReviewMode
 
 
 class TableOrder(BaseModel):

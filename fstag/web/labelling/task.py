@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 from fstag.core.examples import Example, labels_of
-from fstag.core.labels import Label
+from fstag.core.labels import Label, check_record_names
 from fstag.core.schema import Schema
 from fstag.inference.tagger import Tagger, TaskOptions
 from fstag.web.labelling.work import Work, digest, relabelled, text_key
@@ -24,14 +25,6 @@ class Given:
     tagger: Tagger
     support: Schema = field(default_factory=Schema)
     labels: tuple[Label, ...] = ()
-
-    @property
-    def needs_examples(self) -> bool:
-        return self.tagger.model.config.needs_examples
-
-    @property
-    def reads_descriptions(self) -> bool:
-        return self.tagger.model.config.name_reading is not None
 
     @cached_property
     def label_names(self) -> list[str]:
@@ -51,6 +44,7 @@ class Task:
     def check(self) -> None:
         """Refuse what the model would."""
         self.schema.check_size()
+        check_record_names(self.labels)
         _ = self.tagger
 
     @cached_property
@@ -78,10 +72,7 @@ class Task:
             if (name := self.name_of_given(label.name))
         ]
         joined = Schema(examples, [*labels, *map(Label, notes.labels)]).labels
-        described = [
-            replace(label, description=notes.descriptions.get(label.name, label.description)) for label in joined
-        ]
-        return Schema(examples, described, given.support.intents)
+        return Schema(examples, map(self._as_set_on_the_page, joined), given.support.intents)
 
     @cached_property
     def labels(self) -> list[Label]:
@@ -105,22 +96,39 @@ class Task:
         return None if options is None else self.given.tagger.bind(**options)
 
     @cached_property
+    def tagger_of_examples(self) -> Tagger | None:
+        """Gives each example exactly its marks. `tagger` would add a pattern's match that the user has removed."""
+        options = self.options_for(self.schema.examples, with_patterns=False)
+        return None if options is None else self.given.tagger.bind(**options)
+
+    @cached_property
     def version(self) -> str:
         """Differs whenever the page has changed what the tagger knows."""
         labels = [label.without_rules() for label in self.schema.labels]
-        return digest(repr(([(each.text, each.spans, each.intent) for each in self.schema.examples], labels)))
+        examples = [(example.text, example.spans, example.intent) for example in self.schema.examples]
+        return digest(repr((examples, labels, self.label_names)))
 
     def name_of_given(self, name: str) -> str | None:
         return self.lesson.notes.renamed.get(name, name)
 
-    def options_for(self, examples: Iterable[Example]) -> TaskOptions | None:
+    def options_for(self, examples: Iterable[Example], with_patterns: bool = True) -> TaskOptions | None:
         """This task with these examples. A model that needs examples leaves out the labels that have none."""
         shown, labels = tuple(examples), self.schema.labels
-        if self.given.needs_examples:
+        if not with_patterns:
+            labels = tuple(replace(label, patterns=()) for label in labels)
+        if self.given.tagger.needs_examples:
             names = labels_of(shown)
             labels = tuple(label for label in labels if label.name in names or _lends_rules(label, names))
         schema = Schema(shown, labels, self.schema.intents)
-        return TaskOptions(support=schema, labels=(), descriptions={}) if schema.labels or schema.intents else None
+        if not schema.labels and not schema.intents:
+            return None
+        in_order = [name for name in self.label_names if name in schema.tag_set.labels]
+        return TaskOptions(support=schema, labels=in_order, descriptions={})
+
+    def _as_set_on_the_page(self, label: Label) -> Label:
+        notes = self.lesson.notes
+        options: dict[str, Any] = dict(notes.options.get(label.name, {}))
+        return replace(label, description=notes.descriptions.get(label.name, label.description), **options)
 
 
 def _lends_rules(label: Label, names: Iterable[str]) -> bool:

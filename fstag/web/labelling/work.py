@@ -56,6 +56,8 @@ class Notes(BaseModel):
 
     Args:
         labels: In the order of their keys on the page, with or without an example.
+        descriptions: Those that were set on the page.
+        options: For each label, its `type`, `many`, `required` and `record`, where they were set on the page.
         renamed: What became of a label that the command gives: another name, or None if it was removed.
         confirmed: Examples that the user has looked at again and left as they were.
         drafts: By the digest of their text. The one that was changed last comes last.
@@ -65,6 +67,7 @@ class Notes(BaseModel):
 
     labels: tuple[str, ...] = ()
     descriptions: Mapping[str, str | None] = {}
+    options: Mapping[str, Mapping[str, str | bool | None]] = {}
     renamed: Mapping[str, str | None] = {}
     skipped: tuple[str, ...] = ()
     confirmed: tuple[str, ...] = ()

@@ -76,6 +76,11 @@ export const bringBack = command(async () => {
   await moveOn();
 });
 
+export const setReview = command(async (mode) => {
+  await change("review", { mode });
+  await moveOn();
+});
+
 export const open = command(async (text) => {
   await show(text);
   requestAnimationFrame(() => {

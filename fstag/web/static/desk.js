@@ -66,10 +66,14 @@ export function put(card) {
   if (extent) draft.select(...draft.wordsOf(extent));
 }
 
+/** A text whose marks take a while is shown meanwhile, to be read. The desk stays busy until they are there. */
 export async function moveOn() {
   try {
-    const card = await ask("next");
+    const card = await ask("next?waits=false");
     [draft, emptyBecause] = [card && new Draft(card), "done"];
+    if (!card?.marks_are_coming) return;
+    draw();
+    put(await ask("open", { text: card.text }));
   } catch (error) {
     clear(error);
   }
@@ -87,7 +91,7 @@ const lookAhead = debounced(RESTING_MILLISECONDS, () => {
 onMarks(lookAhead);
 
 function drawBusy() {
-  byId("desk").classList.toggle("busy", isBusy);
+  byId("desk").classList.toggle("busy", isBusy && !draft?.card.marks_are_coming);
   byId("desk").ariaBusy = String(!isIdle());
 }
 
@@ -109,27 +113,29 @@ function draw(anew = false) {
 }
 
 function drawDraft(anew) {
-  const { stored, can_delete: canDelete, warning } = draft.card;
+  const { place, stored, can_delete: canDelete, warning } = draft.card;
   words.draw(draft, anew);
   byId("desk").classList.toggle("editing", Boolean(stored));
   say("desk-title", stored ? "An earlier example" : canAccept() ? "Correct the marks, then accept" : "One of your texts");
+  say("place", place && isolated(place));
   say("script-warning", warning && sentence(warning));
   say("accept-name", !stored ? "Accept" : draft.isEdited ? "Save" : "It is right");
   say("intent", ...intent(), element("kbd", {}, "I"));
   byId("hint").replaceChildren(...hint());
-  byId("accept").disabled = !canAccept();
+  byId("accept").disabled = !canAccept() || draft.card.marks_are_coming;
   byId("skip").hidden = Boolean(stored);
   byId("cancel").hidden = !stored;
   byId("delete").hidden = !canDelete;
 }
 
 function intent() {
-  if (draft.intentIsComing) return ["The intent is coming…"];
+  if (draft.intentIsComing || (draft.card.marks_are_coming && state.intents.length)) return ["The intent is coming…"];
   if (draft.marks.intent) return ["Intent", isolated(draft.marks.intent)];
   return [state.intents.length ? "No intent" : "Set an intent"];
 }
 
 function hint() {
+  if (draft.card.marks_are_coming) return ["The marks are coming…"];
   if (!draft.selection) return ["Select words with the mouse or the arrow keys, then choose their label."];
   const { start, end } = draft.extent;
   const shown = cut(draft.card.text, { start, end: Math.min(end, start + SELECTION_CHARACTERS) });
@@ -144,14 +150,26 @@ function hint() {
 
 function drawEmpty() {
   const failed = emptyBecause !== "done";
-  const { skipped } = state.pool;
-  const rest = skipped ? `You skipped ${counted(skipped, "text")}.` : "Download the table, or save the tagger.";
-  say("done-title", failed ? "The next text could not be shown" : "That was the last text");
-  say("done-words", failed ? sentence(emptyBecause.message) : rest);
+  const { review, pool } = state;
+  const isChecking = !failed && (review?.unchecked > 0 || review?.flagged > 0);
+  const [title, words] = failed ? ["The next text could not be shown", sentence(emptyBecause.message)] : ending(isChecking);
+  say("done-title", title);
+  say("done-words", words);
   byId("done-retry").hidden = !failed;
-  byId("done-bring-back").hidden = failed || !skipped;
+  byId("done-review-found").hidden = !(isChecking && review.waits && review.flagged > 0);
+  byId("done-bring-back").hidden = failed || isChecking || !pool.skipped;
+}
+
+function ending(isChecking) {
+  const { review, pool } = state;
+  if (isChecking) return ["Looking for rows that need review", `${counted(review.unchecked, "row")} still to check.`];
+  if (review && !state.labels.some((label) => label.predicted)) {
+    return ["There is nothing to review yet", "Name your labels, and teach the tagger a few texts."];
+  }
+  const rest = pool.skipped ? `You skipped ${counted(pool.skipped, "text")}.` : "Download the table, or save the tagger.";
+  return [review ? "No row is left to review" : "That was the last text", rest];
 }
 
 watch(({ labels }) => labels.map((label) => label.name), () => draw(true));
-watch(({ undo, redo, intents, pool }) => [undo, redo, intents.length, pool.skipped], () => draw());
+watch(({ undo, redo, intents, pool, review }) => [undo, redo, intents.length, pool.skipped, review], () => draw());
 watch(() => link.waiting > 0, drawBusy);

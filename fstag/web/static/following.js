@@ -7,6 +7,7 @@ import { ask, change, link, state, watch } from "./server.js";
 
 // What the state said when the text on the desk was last asked for.
 let followed = null;
+let askedAt = null; // the review's state when an empty desk last looked at it
 
 function grounds() {
   const { version, revision, intents_are_coming: intentsAreComing } = state;
@@ -22,6 +23,7 @@ export async function exchange(work) {
 /** For `work` that lays a text on the desk as the server has it now. */
 export function inLineWithState(work) {
   followed = grounds();
+  askedAt = null;
   return work();
 }
 
@@ -51,9 +53,18 @@ async function showOtherVersion({ marks }, { text, stored }) {
   else warn("This example was deleted in another tab. Enter adds it again.");
 }
 
+/** With nothing on the desk, the review may meanwhile have found a row, or have been turned off. */
+function mayHaveFoundMore() {
+  const isNews = !same(askedAt, state.review);
+  askedAt = state.review;
+  return isNews && (!state.review || (state.review.flagged > 0 && !state.review.waits));
+}
+
 function catchUp() {
   if (!followed || !desk.isIdle() || !link.isUp || link.error) return;
-  if (!same(followed, grounds()) || desk.current()?.isRefused) exchange(() => follow({ isOwnChange: false }));
+  const draft = desk.current();
+  const isOutdated = !same(followed, grounds()) || (draft ? draft.isRefused : mayHaveFoundMore());
+  if (isOutdated) exchange(() => follow({ isOwnChange: false }));
 }
 
 desk.onAnswer((latest) => {
@@ -61,4 +72,4 @@ desk.onAnswer((latest) => {
   catchUp();
 });
 // After those who wait for the change that brought this state.
-watch(() => [grounds(), link.isUp, link.error, link.waiting], () => setTimeout(catchUp));
+watch(() => [grounds(), state.review, link.isUp, link.error, link.waiting], () => setTimeout(catchUp));

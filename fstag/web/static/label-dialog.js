@@ -4,17 +4,29 @@ import * as desk from "./desk.js";
 import { byId, counted, say, sentence } from "./dom.js";
 import { change, link, refresh, state } from "./server.js";
 
-const FIELDS = ["name", "description"];
+const FIELDS = ["name", "description", "type", "many", "required", "record"];
 
 let seen = null; // the label as the dialog was last filled from it, or null for a new one
 
 const inputOf = (field) => byId(`label-${field}`);
-const read = (field) => inputOf(field).value.trim() || null;
-const write = (field, label) => (inputOf(field).value = label?.[field] ?? "");
+
+function read(field) {
+  const { checked, value } = inputOf(field);
+  if (field === "required") return checked;
+  return field === "many" && value ? value === "true" : value.trim() || null;
+}
+
+function write(field, label) {
+  if (field === "required") inputOf(field).checked = Boolean(label?.required);
+  else inputOf(field).value = label?.[field] ?? "";
+}
 
 /** Without a label, it asks for a new one. */
 export function openDialog(label = null) {
   seen = label;
+  const records = new Set(state.labels.map(({ record }) => record).filter(Boolean));
+  byId("records").replaceChildren(...[...records].map((record) => new Option(record)));
+  inputOf("type").replaceChildren(new Option("text", ""), ...state.value_types.map((type) => new Option(type)));
   for (const field of FIELDS) write(field, label);
   byId("label-description-row").hidden = !state.reads_descriptions;
   say("label-title", label ? "Change the label" : "Add a label");

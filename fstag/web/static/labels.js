@@ -19,13 +19,18 @@ function chip({ name, description }) {
   );
 }
 
+function settingsOf({ type, many, required, record }) {
+  const count = many === null || many === !record ? null : many ? "several" : "one";
+  return [type, count, required && "required", record && `in ${record}`].filter(Boolean).join(", ");
+}
+
 function row(label) {
   const button = element(
     "button",
-    { className: "item", title: label.description ?? "", onclick: () => openDialog(label) },
+    { className: "item", title: label.description ?? "Change", onclick: () => openDialog(label) },
     element("span", { className: "dot", variables: colourOf(label.name) }),
     isolated(label.name),
-    element("span", { className: "change quiet" }, "Change"),
+    element("span", { className: "settings quiet" }, settingsOf(label)),
     element("span", { className: "count" }, number(label.count)),
   );
   return element("li", {}, button);

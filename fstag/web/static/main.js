@@ -5,6 +5,8 @@ import "./exports.js";
 import "./keys.js";
 import "./labels.js";
 import "./progress.js";
+import "./record.js";
+import "./review.js";
 import "./trying.js";
 import { showNext } from "./commands.js";
 import { canAccept, focusText } from "./desk.js";

@@ -4,7 +4,10 @@ import { byId, element } from "./dom.js";
 import { showFolds } from "./folds.js";
 import { markOf } from "./marked.js";
 
-const LONG_CHARACTERS = 220;
+// A text is set smaller past each of these.
+const [LONG_CHARACTERS, LONG_LINES] = [220, 3];
+const [DOCUMENT_CHARACTERS, DOCUMENT_LINES] = [700, 8];
+const CELL_MARK = "|";
 const REACH_PIXELS = 12; // a click this near a word is a click on it
 const TREMOR_PIXELS = 4;
 
@@ -77,7 +80,10 @@ export class Words {
       nodes[first] = [gap, removable(markOf(characters, span, ...inside), span.label)];
     }
     this.#box.replaceChildren(...nodes.flat(), part("gap", words.at(-1)?.[1] ?? 0));
-    this.#box.classList.toggle("long", characters.length > LONG_CHARACTERS || text.split("\n").length > 3);
+    const lines = text.split("\n").length;
+    this.#box.classList.toggle("long", characters.length > LONG_CHARACTERS || lines > LONG_LINES);
+    this.#box.classList.toggle("document", characters.length > DOCUMENT_CHARACTERS || lines > DOCUMENT_LINES);
+    for (const word of this.#words) word.classList.toggle("rule", word.textContent === CELL_MARK);
     requestAnimationFrame(showFolds);
   }
 
