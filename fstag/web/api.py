@@ -10,11 +10,23 @@ from fastapi.responses import RedirectResponse
 import fstag
 from fstag.core.errors import InputError
 from fstag.core.examples import check_text
+from fstag.core.labels import to_labels
 from fstag.core.scripts import is_unreadable
+from fstag.jobs.redaction.results import Redacted, Redaction
 from fstag.web import hugging_face, rasa, shapes
 from fstag.web.answers import Answer
 from fstag.web.batching import Batcher
-from fstag.web.bodies import Parameters, ParseRequest, TagParameters, TagRequest, Text, TextsRequest, checked_texts
+from fstag.web.bodies import (
+    Parameters,
+    ParseRequest,
+    RedactParameters,
+    RedactRequest,
+    TagParameters,
+    TagRequest,
+    Text,
+    TextsRequest,
+    checked_texts,
+)
 from fstag.web.guards import DOCS_PATH
 from fstag.web.listening import WORK_SECONDS
 from fstag.web.server import new_app
@@ -78,7 +90,8 @@ def routes(current_tagger: Callable[[], "Tagger"], timeout: float = WORK_SECONDS
         written = [text if isinstance(text, str) else " ".join(text) for text in texts]
         key, work = (job, tagger, parameters.key()), partial(job, tagger, parameters)
         working = batcher.run(key, work, texts, sum(map(len, written)), parameters.change_the_task)
-        results, warning = await while_wanted(request, working, timeout), script_warning(tagger, written)
+        results = await while_wanted(request, working, timeout)
+        warning = None if job is _redact else script_warning(tagger, written)  # redaction reads a text or refuses it
         return Answer(results if is_list else results[0], headers={WARNING_HEADER: warning} if warning else None)
 
     @router.post("/", include_in_schema=False)  # where Hugging Face's clients send it
@@ -91,6 +104,11 @@ def routes(current_tagger: Callable[[], "Tagger"], timeout: float = WORK_SECONDS
     async def extract(request: Request, body: TextsRequest) -> Response:
         """A text gives its fields and records, and why they may need a look. A list of texts gives a list."""
         return await run(request, _extract, body.inputs, body.parameters or Parameters())
+
+    @router.post("/redact", response_model=Redacted | Redaction | list[Redacted | Redaction])
+    async def redact(request: Request, body: RedactRequest) -> Response:
+        """A text gives its redacted form, and a list of texts gives a list. Some sensitive text will be left."""
+        return await run(request, _redact, body.inputs, body.parameters or RedactParameters())
 
     @router.post("/model/parse", response_model=rasa.RasaParse)
     async def parse(request: Request, body: ParseRequest) -> Response:
@@ -117,6 +135,22 @@ def _tag(tagger: "Tagger", parameters: TagParameters, texts: Sequence[Text]) -> 
 
 def _extract(tagger: "Tagger", parameters: Parameters, texts: Sequence[Text]) -> list[shapes.Extraction]:
     return tagger.extract(texts, **_keywords(tagger, parameters))
+
+
+def _redact(tagger: "Tagger", parameters: RedactParameters, texts: Sequence[Text]) -> Sequence[Redacted]:
+    options = parameters.options()
+    if parameters.preset:
+        own = tagger.bind(support=options["support"], labels=options["labels"]).schema.labels
+        options["labels"] = (*to_labels(fstag.preset(parameters.preset)), *own)
+    done: list[Redaction] = tagger.redact(
+        texts,
+        style=parameters.style,
+        allow=parameters.allow,
+        details=True,
+        is_split_into_words=parameters.is_split_into_words,
+        **options,
+    )
+    return done if parameters.details else [Redacted(text=one["text"]) for one in done]
 
 
 def _parse(tagger: "Tagger", parameters: Parameters, texts: Sequence[str]) -> list[rasa.RasaParse]:

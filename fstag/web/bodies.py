@@ -10,6 +10,7 @@ from fstag.core.errors import InputError, excerpt, expect
 from fstag.core.limits import check_limit
 from fstag.core.rows import to_examples
 from fstag.inference.inputs import to_queries
+from fstag.jobs.redaction.results import Style
 
 if TYPE_CHECKING:
     from fstag.inference.tagger import TaskOptions
@@ -88,6 +89,23 @@ class TagParameters(Parameters):
     stride: Annotated[int | None, Field(description="Ignored: a long text is always read whole.")] = None
 
 
+class RedactParameters(Parameters):
+    """With no labels or support, here or on the server, the preset "pii" is used."""
+
+    preset: Annotated[Literal["pii"] | None, Field(description="Redact this too, beside the labels.")] = None
+    style: Annotated[Style, Field(description="Numbers and fake values hold for the texts of one request.")] = "label"
+    allow: Annotated[list[str] | None, Field(description="Words and phrases to keep.")] = None
+    details: Annotated[StrictBool, Field(description="Say what was replaced, and why.")] = False
+
+    @property
+    def change_the_task(self) -> bool:
+        return self.preset is not None or super().change_the_task
+
+    def key(self) -> Hashable:
+        """Requests that shared a batch would share their pseudonyms, which tells each of the other's people."""
+        return super().key() if self.style == "label" else object()
+
+
 class TextsRequest(BaseModel):
     model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"inputs": "fly to Oslo tomorrow"}]})
 
@@ -98,6 +116,10 @@ class TextsRequest(BaseModel):
 
 class TagRequest(TextsRequest):
     parameters: TagParameters | None = None
+
+
+class RedactRequest(TextsRequest):
+    parameters: RedactParameters | None = None
 
 
 class ParseRequest(BaseModel):

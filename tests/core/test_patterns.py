@@ -83,7 +83,7 @@ def test_the_repeats_of_all_labels_share_one_limit(no_compiling):
 
 
 def manuals_patterns():
-    manual = "".join(page.read_text("utf-8") for page in DOCS.glob("rules.md"))
+    manual = "".join(page.read_text("utf-8") for page in DOCS.glob("*.md"))
     blocks = re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)
     labels = [options for block in blocks if "patterns:" in block for options in yaml.safe_load(block).values()]
     return sorted(

@@ -148,7 +148,7 @@ def test_bound_values_are_indexed_once_for_all_supports(make_tagger, monkeypatch
 
 
 def test_redact_takes_a_calls_shapes_and_options(tagger):
-    options = {"threshold": {"city": 1, "date": 1}}
+    options = {"threshold": 1}  # only the pattern finds anything
     assert tagger.redact("AB1234 go AB1234", **options) == "<booking> go <booking>"
     assert tagger.redact(["go", ""], **options) == list(tagger.redact(iter(["go", ""]), **options)) == ["go", ""]
 

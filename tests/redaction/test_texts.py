@@ -140,6 +140,28 @@ def test_weak_hits_must_look_like_their_labels_values():
     assert redact(text, *weak, support=MARKED) == "1. The Employee shall report to <person> on line 208, jamais."
 
 
+def test_an_english_models_weak_hits_do_not_count_in_another_language():
+    model = model_finding("Brandt", ("Schade|Okafor", "person", WEAK), scripts=["Latin"])
+    text = "Schade, dass Brandt nicht kommt.\nSo is Okafor."
+    assert redact(text, model=model) == "Schade, dass <person> nicht kommt.\nSo is <person>."
+
+
+def test_names_that_are_also_words():
+    assert redact("He told Mrs So of the President, and Mr President", "He|President") == (
+        "He told Mrs <person> of the President, and Mr President"
+    )
+    assert (
+        redact("Ask He, Will and Mai", "He|Will and Mai", style="numbered")
+        == "Ask <person_1>, <person_2> and <person_3>"
+    )
+
+
+def test_a_fields_key_says_what_it_holds():
+    row = [Part("104233", "id"), Part("104234", "ref"), Part("30743", "DOB"), Part("ana", "firstName")]
+    (redactions,) = redactor_finding((r"10423\d", "id_number")).rows([row])
+    assert [one["text"] for one in redactions] == ["104233", "<id_number>", "<date_of_birth>", "<person>"]
+
+
 def test_a_weak_hit_does_not_spread():
     text = "Ask Jenkins. The Jenkins job failed."
     assert redact(text, ("(?<=Ask )Jenkins", "person", WEAK)) == "Ask <person>. The Jenkins job failed."

@@ -9,6 +9,7 @@ from functools import cached_property
 import regex
 
 from fstag.core.words import Offsets
+from fstag.jobs.redaction.names import may_be_name
 from fstag.jobs.redaction.shapes import DATE, MONTH
 from fstag.jobs.redaction.vocabulary import PARTICLES, TITLES, says_nothing
 from fstag.jobs.redaction.wholes import count_digits
@@ -29,6 +30,7 @@ _CODE = (
 )
 _PHONE = r"\(?\+?\(?\d(?:[ ().\-/]{0,2}\d){6,14}+"
 _TOKEN = r"""(?<=")[^"\n]{1,200}+(?=")|(?<=')[^'\n]{1,200}+(?=')|[^\s"'<>`]{1,2000}?(?=[.,;)]?(?:[\s"'<>`]|$)|&\w+=)"""
+_WHOLE_FIELD = r"(?<=^\w{1,20}(?: \w{1,20}){0,2}: )[^\n]{1,200}+\Z"  # a cell, or a string of JSON
 _HANDLE = r"\w(?:[.\-\\]?\w){1,38}+(?![@(])"
 _LONE_HANDLE = rf"{_HANDLE}(?! (?!(?:from|by|on|at|and|with)\b)\p{{L}})"  # not "for user acceptance tests"
 _NAME_WORD = (
@@ -62,6 +64,11 @@ class Cue:
 
 def _is_number(value: str) -> bool:
     return count_digits(value) >= _FEWEST_DIGITS and not regex.fullmatch(rf"{DATE}|\d+\.\d\d|(?:19|20)\d\d", value)
+
+
+def _is_mostly_digits(value: str) -> bool:
+    """In whatever form a spreadsheet has left it, such as 30743 for a date."""
+    return count_digits(value) >= max(_FEWEST_DIGITS, len(value) / 2)
 
 
 def _says_something(value: str) -> bool:
@@ -98,8 +105,8 @@ _UNCASED_NAME = r"\p{L}[\p{L}'’\-]{1,30}+(?: \p{L}{2,30}+){0,2}$"
 _TITLE = rf"(?-i:(?=\p{{Lu}})(?!MS)(?!(?<=\d (?:\w{{1,20}} ){{1,3}})Dr))(?:{'|'.join(sorted(TITLES))})"
 NAMES = (
     Cue(_NAME_FIELD, _ASSIGNED, _UNCASED_NAME, _says_something),
-    Cue(rf"{_NAME_FIELD}|my name", _STATED, _NAME, _says_something),
-    Cue(_TITLE, r"\.? ", _NAME, _says_something),
+    Cue(rf"{_NAME_FIELD}|my name", _STATED, _NAME, may_be_name),
+    Cue(_TITLE, r"\.? ", _NAME, may_be_name),
 )
 
 _USER_IN_A_LOG = r"user name is|(?:for|invalid|of|by) user|(?:password|publickey) for"
@@ -119,12 +126,14 @@ ADDRESSES = (
 
 _BIRTH_DATE = r"date of birth|birth date|birthday|d\.?o\.?b|geburtsdatum|date de naissance|fecha de nacimiento"
 BIRTH_DATES = (
+    Cue(_BIRTH_DATE, _ASSIGNED, _WHOLE_FIELD, _is_mostly_digits),
     Cue(_BIRTH_DATE, _ANSWERED, rf"(?:{DATE}|\d{{8}})(?!\d)"),
     Cue(r"born|geboren|née?|year of birth|birth year", _STATED, rf"(?:{DATE}|(?:{MONTH} )?(?:19|20)\d\d)(?!\d)"),
 )
 
 _PHONE_WORD = r"(?:tele)?phone|tel|mobile?|cell|fax|whatsapp|call|ring|dial|telefon|téléphone"
 PHONES = (
+    Cue(rf"(?:{_PHONE_WORD}){_NUMBER_WORD}?", _ASSIGNED, _WHOLE_FIELD, _is_mostly_digits),
     Cue(rf"(?:{_PHONE_WORD}){_NUMBER_WORD}?|(?:my|his|her|their|new) number", _STATED, _PHONE, _is_number),
     Cue(r"(?:phone|mobile|contact) number", _ANSWERED, _PHONE, _is_number),
 )
@@ -159,7 +168,6 @@ IDENTITY_NUMBERS = (
 
 _PASSWORD = r"password|passwd|passphrase|passcode|pwd?(?![=:] ?/)|passwort|mot de passe"
 _KEY = r"(?:api|access|secret|private|auth|licen[cs]e) key"
-_WHOLE_FIELD = r"(?<=^\w{1,20}(?: \w{1,20}){0,2}: )[^\n]{1,200}+\Z"  # a cell, or a string of JSON
 _KNOWN_TOKEN = r"(?:access|auth|api|refresh|session|bearer) token"
 SECRETS = (
     Cue(rf"{_PASSWORD}|{_KEY}|{_KNOWN_TOKEN}|secret|session id", _ASSIGNED, f"{_WHOLE_FIELD}|{_TOKEN}", _is_secret),

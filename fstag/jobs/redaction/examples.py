@@ -22,6 +22,11 @@ name: [PETROVIC, MILENA](person)
 name: Stainless Steel Kettle
 city: [Toronto](location)
 status: Pending Review
+column: Next of Kin
+column: contact_name
+id: 482913
+order id: B-7710342
+file: meeting notes
 company: [Harbour & Finch Ltd](organization)
 created: [2025-11-03](date)
 Send it to [Apt 9, 310 Juniper Street, Salem, OR 97301](address), care of [L. Haverford](person).

@@ -2,8 +2,10 @@
 also looks like what its label's values look like."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+
+import regex
 
 from fstag.core.schema import Schema
 from fstag.core.words import Offsets
@@ -14,6 +16,13 @@ from fstag.jobs.redaction.readings import Reading
 from fstag.jobs.redaction.vocabulary import says_nothing
 from fstag.jobs.redaction.wholes import TELLING_DIGITS, count_digits, touched, widened
 
+BELOW = "below the threshold"
+_LOOSE_MARKS = " ,;:"
+# A field by which tables are joined. The model takes its value for a person's identity or account number.
+_THINGS_NUMBER = regex.compile(
+    r"(?:(?:(?:order|ticket|row|product|item|invoice|transaction|request|trace|message|event) )?(?:id|no|number)|sku)"
+    r": [\p{L}_\-]*+\d[\w\-]*+"
+)
 _UNLIKE = "unlike the label's values"
 _COMMON = "only common words"
 
@@ -40,32 +49,45 @@ def looks_of(schema: Schema) -> Mapping[str, Looks]:
     return {label.name: _looks(kind_of(label.name), shown[label.name]) for label in schema.labels}
 
 
-def judge(hit: Hit, reading: Reading, wholes: Sequence[Offsets], looks: Looks) -> Hit | Miss:
+def judge(hit: Hit, reading: Reading, wholes: Sequence[Offsets], looks: Looks) -> Iterator[Hit | Miss]:
     """The hit as it is to be replaced, or why it is not."""
     text = reading.text
-    if looks.kind is PERSON and not touched(hit.start, hit.end, wholes):
-        return _judge_name(hit, reading)
-    start, end = widened(hit.start, hit.end, wholes)
-    value = text[start:end]
-    if not any(map(str.isalnum, value)) or (not hit.is_sure and says_nothing(value)):
+    if looks.kind is not None and _THINGS_NUMBER.fullmatch(text):
+        yield Miss(hit, "the number of a record")
+    elif looks.kind is PERSON and not touched(hit.start, hit.end, wholes):
+        for start, end in names.separated(text, hit.start, hit.end):
+            yield _judge_name(hit._replace(start=start, end=end), reading)
+    else:
+        written = text[hit.start : hit.end]
+        start, end = hit.end - len(written.lstrip(_LOOSE_MARKS)), hit.start + len(written.rstrip(_LOOSE_MARKS))
+        if start < end:
+            yield _judge_value(hit._replace(start=start, end=end), text[slice(*widened(start, end, wholes))], looks)
+
+
+def _judge_value(hit: Hit, value: str, looks: Looks) -> Hit | Miss:
+    kind = looks.kind
+    if not any(map(str.isalnum, value)) or (says_nothing(value) and (not hit.is_sure or (kind and kind.description))):
         return Miss(hit, _COMMON)
-    if looks.kind is not None and not looks.kind.fits(value):
-        is_telling = count_digits(value) >= TELLING_DIGITS or not (count_digits(value) or says_nothing(value))
+    if kind is not None and not kind.fits(value):
+        is_telling = count_digits(value) >= TELLING_DIGITS or not count_digits(value)  # perhaps only mislabelled
         return hit._replace(is_sure=False) if hit.is_sure and is_telling else Miss(hit, _UNLIKE)
-    if not hit.is_sure and (2 * count_digits(value) < looks.digits or (looks.capitalised and value.islower())):
-        return Miss(hit, _UNLIKE)
-    return hit
+    if hit.is_sure:
+        return hit
+    if kind is not None and not kind.takes_weak_hits:
+        return Miss(hit, BELOW)
+    is_unlike = 2 * count_digits(value) < looks.digits or (looks.capitalised and value.islower())
+    return Miss(hit, _UNLIKE) if is_unlike else hit
 
 
 def _judge_name(hit: Hit, reading: Reading) -> Hit | Miss:
     text = reading.text
     extent = names.trimmed(text, hit.start, hit.end)
     if extent is None:
+        stands_out = names.may_be_name(text[hit.start : hit.end]) and not names.opens_sentence(text, hit.start)
+        return hit if hit.is_sure and stands_out else Miss(hit, _COMMON)
+    if not hit.is_sure and says_nothing(text[slice(*extent)]):
         return Miss(hit, _COMMON)
-    start, end = extent
-    if not hit.is_sure and says_nothing(text[start:end]):
-        return Miss(hit, _COMMON)
-    start, end = names.completed(text, start, end, reading.first)
+    start, end = names.completed(text, *extent, reading.first)
     return hit._replace(start=start, end=end)
 
 

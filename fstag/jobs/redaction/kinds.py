@@ -31,6 +31,7 @@ class Kind:
         synonyms: Other names of labels that mean this kind.
         fits: What a value must pass for the model to be believed.
         is_grouped: Two values are the same if their letters and digits are, however those are grouped.
+        takes_weak_hits: Not where looks cannot settle the doubt, as any date looks like a date of birth.
     """
 
     name: str
@@ -40,6 +41,7 @@ class Kind:
     cues: Sequence[Finder] = ()
     fits: Callable[[str], bool] = bool
     is_grouped: bool = False
+    takes_weak_hits: bool = True
 
 
 PERSON = Kind(
@@ -66,7 +68,7 @@ KINDS = (
         ("street address", "postal address"),
         [shapes.addresses],
         cues.ADDRESSES,
-        _matches(r"\p{L}{2}.*\s|\s.*\p{L}{2}|\d{5}|\p{Han}"),
+        _matches(r"^(?=.*\p{L}).*\s|\d{5}|\p{Han}"),
     ),
     Kind(
         "date_of_birth",
@@ -74,6 +76,7 @@ KINDS = (
         ("dob", "birth date", "birthday"),
         cues=cues.BIRTH_DATES,
         fits=_matches(shapes.DATE),
+        takes_weak_hits=False,
     ),
     EMAIL,
     Kind(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import regex
 
 from fstag.core.words import Offsets
-from fstag.jobs.redaction.vocabulary import ORDINARY, PARTICLES, TITLES, is_common
+from fstag.jobs.redaction.vocabulary import NO_NAMES, ORDINARY, PARTICLES, TITLES, is_common
 from fstag.jobs.redaction.wholes import identity
 
 _MOST_WORDS = 6  # in one name
@@ -20,6 +20,7 @@ _GAP = rf"(?:-|[ \u00a0](?:(?:{_PARTICLE}) ){{0,2}}|(?<=\b\p{{Lu}})\. ?)"
 _NEXT_WORD = regex.compile(rf"{_GAP}(?P<word>{_CAPITALISED})(?![\w@:=])")
 _INITIALS_BEFORE = regex.compile(r"(?r)(?<![\w.])(?:\p{Lu}\. ?){1,3}")
 _WORD_BEFORE = regex.compile(r"(?r)(?<![\w'’])(?P<word>(?:\p{Lu}['’])?\p{Lu}[\p{L}\p{M}]+)(?:-|(?P<blank> ))")
+_BETWEEN_NAMES = regex.compile(rf" (?:and|or|und|et|&) |[/;|]|(?<=\p{{L}}{{2}})(?<!\b(?i:{'|'.join(TITLES)}|st))\. ")
 _SENTENCE_START = regex.compile(r"(?r)(?:^|[.!?:\n])[\W\d_]{0,8}")
 
 
@@ -33,6 +34,11 @@ def is_plain(name: str) -> bool:
     return _PLAIN.fullmatch(name) is not None and bool(name_words(name))
 
 
+def may_be_name(value: str) -> bool:
+    """Where a name is expected, "He" is one and "President" is not."""
+    return any(len(word) > 1 and word[0].isupper() and word.casefold() not in NO_NAMES for word in name_words(value))
+
+
 def name_key(name: str) -> str:
     """The same for "Grace Hill" and "HILL, GRACE"."""
     return " ".join(sorted(map(identity, name_words(name)))) or identity(name)
@@ -41,6 +47,14 @@ def name_key(name: str) -> str:
 def opens_sentence(text: str, position: int) -> bool:
     """Whether a capital there says nothing."""
     return _SENTENCE_START.match(text, 0, position) is not None
+
+
+def separated(text: str, start: int, end: int) -> Iterator[Offsets]:
+    """The model may take "Will and Grace" for one name."""
+    for between in _BETWEEN_NAMES.finditer(text, start, end):
+        yield start, between.start()
+        start = between.end()
+    yield start, end
 
 
 def trimmed(text: str, start: int, end: int) -> Offsets | None:

@@ -8,12 +8,13 @@ from fstag.core.errors import InputError, InputTypeError, check_choice, excerpt,
 from fstag.core.labels import Label, to_labels
 from fstag.core.schema import Schema
 from fstag.core.words import Offsets
+from fstag.jobs.redaction.findings import Findings
 from fstag.jobs.redaction.hits import Hit, Miss, Part, merged
 from fstag.jobs.redaction.kinds import PERSON, kind_of, preset
 from fstag.jobs.redaction.readings import read
 from fstag.jobs.redaction.recurrences import Recurrences
 from fstag.jobs.redaction.results import NearMiss, Redaction, Replacement, Style
-from fstag.jobs.redaction.search import Findings, Model, Search
+from fstag.jobs.redaction.search import Model, Search
 from fstag.jobs.redaction.spreading import spread
 from fstag.jobs.redaction.vault import IsTaken, Vault
 from fstag.jobs.redaction.vocabulary import says_nothing

@@ -1,8 +1,8 @@
 """The first pass over some readings: what the user's rules, the known shapes and the model each find there."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from dataclasses import dataclass
+from functools import lru_cache
 
 import regex
 
@@ -16,16 +16,15 @@ from fstag.core.values import ValueIndex
 from fstag.core.words import Offsets, split_words
 from fstag.jobs.redaction import names, shapes
 from fstag.jobs.redaction.examples import examples
+from fstag.jobs.redaction.findings import LINE, Findings
 from fstag.jobs.redaction.hits import Hit, Miss
-from fstag.jobs.redaction.judging import Looks, judge, looks_of
+from fstag.jobs.redaction.judging import BELOW, Looks, judge, looks_of
 from fstag.jobs.redaction.kinds import PERSON, Kind
 from fstag.jobs.redaction.pooling import pooled
 from fstag.jobs.redaction.readings import Reading
-from fstag.jobs.redaction.wholes import count_digits, find_wholes
+from fstag.jobs.redaction.wholes import count_digits, touched
 
-ENCODED = "encoded"
 _NEAR = 0.25  # of its threshold; a span that scores more is a near miss
-_LINE = regex.compile(r"[^\n]+")
 _FEWEST_DIGITS = 4  # in a text without letters, for the model to be asked about it
 
 ScoredSpans = Sequence[tuple[Span, float]]
@@ -49,23 +48,6 @@ class Model:
     sure_threshold: float
     scripts: Sequence[str] | None = None
     for_other_scripts: "Callable[[], Model] | None" = None
-
-
-@dataclass
-class Findings:
-    """What one reading holds."""
-
-    reading: Reading
-    hits: list[Hit] = field(default_factory=list)
-    misses: list[Miss] = field(default_factory=list)
-
-    @cached_property
-    def wholes(self) -> list[Offsets]:
-        first = self.reading.first
-        return [(first + start, first + end) for start, end in find_wholes(self.reading.text[first:])]
-
-    def value(self, hit: Hit) -> str:
-        return self.reading.text[hit.start : hit.end]
 
 
 @dataclass(frozen=True)
@@ -117,9 +99,9 @@ class Search:
             for shape in kind.shapes:
                 yield from (Hit(first + start, first + end, name, 1.0, "shape") for start, end in shape(own))
             for extent in (extent for cue in kind.cues for extent in cue(text)):
-                if trimmed := names.trimmed(text, *extent) if kind is PERSON else extent:
-                    yield Hit(*trimmed, name, 1.0, "cue")
-        yield from (Hit(first + start, first + end, ENCODED, 1.0, "encoded") for start, end in shapes.encoded(own))
+                start, end = (kind is PERSON and names.trimmed(text, *extent)) or extent
+                yield Hit(start, end, name, 1.0, "cue")
+        yield from (Hit(first + start, first + end, "encoded", 1.0, "encoded") for start, end in shapes.encoded(own))
 
     def _by_models(self, findings: Sequence[Findings]) -> None:
         """A line with letters that the model cannot read goes to another model too, or else only to that."""
@@ -144,21 +126,13 @@ class Search:
             tagged = zip(texts, model.tag(question.schema, texts, lowest), strict=True)
             answers = {text: list(pooled(text, spans)) for text, spans in tagged}
             for found, offset, stop in stretches:
-                reading = found.reading
-                for (start, end, asked), score in answers[reading.text[offset:stop]]:
+                for (start, end, asked), score in answers[found.reading.text[offset:stop]]:
                     label = question.labels.get(asked)
-                    start, end = max(offset + start, reading.first), offset + end
-                    if label is None or start >= end or score <= _NEAR * thresholds[label]:
-                        continue
-                    if is_unreadable([reading.text[start:end]], model.scripts):
-                        continue
-                    hit = Hit(start, end, label, score, "model", score > model.sure_threshold)
-                    if score <= thresholds[label]:
-                        found.misses.append(Miss(hit, "below the threshold"))
-                    elif isinstance(judged := judge(hit, reading, found.wholes, question.looks[asked]), Miss):
-                        found.misses.append(judged)
-                    else:
-                        found.hits.append(judged)
+                    start, end = max(offset + start, found.reading.first), offset + end
+                    if label is not None and start < end and score > _NEAR * thresholds[label]:
+                        hit = Hit(start, end, label, score, "model", score > model.sure_threshold)
+                        for verdict in _weigh(hit, found, model, thresholds[label], question.looks[asked]):
+                            found.add(verdict)
 
     def _ask(self, looks: Mapping[str, Looks]) -> Iterator[_Question]:
         """The known kinds are asked for with fstag's examples, and the user's labels with the user's.
@@ -184,6 +158,17 @@ class Search:
         return label.description == self.kinds[label.name].description
 
 
+def _weigh(hit: Hit, found: Findings, model: Model, threshold: float, looks: Looks) -> Iterator[Hit | Miss]:
+    if is_unreadable([found.value(hit)], model.scripts):
+        return
+    if hit.score <= threshold:
+        yield Miss(hit, BELOW)
+    elif not hit.is_sure and model.scripts and touched(hit.start, hit.end, found.in_another_language):
+        yield Miss(hit, "in a language that the model does not know")  # any word of it would pass for a name
+    elif hit.is_sure or not found.is_ruled_otherwise(hit):
+        yield from judge(hit, found.reading, found.wholes, looks)
+
+
 @lru_cache(maxsize=2)
 def _known_values(labels: tuple[Label, ...]) -> ValueIndex[str]:
     index = ValueIndex[str]()
@@ -202,7 +187,7 @@ def _is_for_the_model(reading: Reading) -> bool:
 def _foreign_lines(text: str, scripts: Sequence[str] | None) -> Iterator[Offsets]:
     if scripts is not None and not text.isascii():
         word = _foreign_word(tuple(scripts))
-        yield from (line.span() for line in _LINE.finditer(text) if word.search(line[0]))
+        yield from (line.span() for line in LINE.finditer(text) if word.search(line[0]))
 
 
 @lru_cache

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from fstag.core.words import Offsets
 from fstag.jobs.redaction import names
+from fstag.jobs.redaction.findings import Findings
 from fstag.jobs.redaction.hits import Hit, joined, merged
 from fstag.jobs.redaction.recurrences import Recurrences
-from fstag.jobs.redaction.search import ENCODED, Findings
 from fstag.jobs.redaction.vocabulary import says_nothing
 from fstag.jobs.redaction.wholes import TELLING_DIGITS, identity, touched, widened
 
@@ -35,7 +35,7 @@ def spread(row: Sequence[Findings], is_person: IsPerson) -> None:
     found += [_Source(findings.value(hit), hit) for findings in row for hit in findings.hits]
     if not found:
         return
-    followed = [source for source in found if source.hit.label != ENCODED and _is_telling(source.value)]
+    followed = [source for source in found if source.hit.cause != "encoded" and _is_telling(source.value)]
     sure = Recurrences(_spellings([source for source in followed if source.hit.is_sure], is_person))
     # The model has had its own look at each place in a searched text, but at none in the others.
     everywhere = all(findings.reading.searched for findings in row)

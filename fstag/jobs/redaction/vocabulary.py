@@ -36,18 +36,20 @@ _TALK = """
     september october november december
 """
 _ROLES = """
-    admin administrator agent anonymous applicant assistant attorney author beneficiary board boss bot brother buyer
-    caller chair chairman child claimant client colleague company contractor counsel court customer dad daughter
-    defendant director doctor driver employee employer family father friend government guardian guest holder host
-    husband inc judge landlord lawyer lender borrower licensee limited llc ltd manager member mom mother mum nurse
-    officer operator owner parent parties partner party patient people person plaintiff president reception recipient
-    respondent root sales secretary seller sender service sister staff student supervisor supplier support system
-    teacher team tenant user vendor wife witness
+    admin administrator agent anonymous applicant approver assignee assistant attorney author beneficiary board borrower
+    boss bot boyfriend brother buyer caller candidate chair chairman child claimant client colleague company contractor
+    counsel court creator customer dad daughter defendant director doctor driver employee employer family father friend
+    girlfriend government guardian guest holder host husband inc judge landlord lawyer lead lender licensee limited llc
+    ltd manager member mom mother mum nurse officer operator owner parent parties partner party patient payee payer
+    people person plaintiff president reception recipient reporter requester resident respondent reviewer root sales
+    secretary seller sender service sister spouse staff student supervisor supplier support system teacher team tenant
+    user vendor wife witness
 """
 _FIELDS = """
-    account address agreement amount birth card code com data date debug email error false first id info invoice last
-    line mail message name net null number order org password phone signed status subject text ticket total true unknown
-    username warning www
+    account address agreement amount birth card city code com comment comments country data date debug description email
+    error false family first firstname forename full fullname gender given id info invoice last lastname line login mail
+    message middle name names net nickname none notes null number order org password phone priority qty quantity readme
+    signed sku status subject surname text ticket title total true unknown username warning www
 """
 _GERMAN = """
     aber alle allerdings als also am auch auf aus außerdem bei beim bereits bis bisher bitte da dabei daher damit danach
@@ -79,21 +81,22 @@ _ITALIAN_AND_DUTCH = """
     dit een geen gisteren graag groeten heb heeft helaas het hij hoi ik maar met mijn misschien morgen naar niet nog
     nooit ook op uw vandaag voor wat wij zij zijn
 """
-ORDINARY = (
-    _words(_FUNCTION_WORDS, _TALK, _ROLES, _FIELDS, _GERMAN, _FRENCH, _SPANISH_AND_PORTUGUESE, _ITALIAN_AND_DUTCH)
-    | TITLES
-    | PARTICLES
-)
 # Names when they have a capital, and otherwise far more often ordinary words.
 ALSO_NAMES = _words("""
-    amber april art august autumn baker ball banks bell berry bill bird bishop black bob bond book bright brook brown
-    bush butler case chance chase church clay cliff cook cross dale dawn day dean don drew early faith field fields fox
-    frank free gates gene glass gold grace grant gray green grey guy hall hand head hill holly hope house hunt hunter
-    ivy jack joy july june key king knight lake lane law light lily little long love low major march mark marsh mason
-    max may miles mills moon new north page park pat penny pool porter post power price ray read rice rich river rob
-    rock rose ruby sharp short sky small snow south spring stone street strong sue summer sun swift wall ward waters way
-    weeks wells west white will winter wise wolf won wood woods young
+    ai al amber april art august autumn baker ball banks bell berry bill bird bishop black bob bond book bright brook
+    brown bush butler case chance chase church clay cliff cook cross dale das dawn day dean di don drew du early ela
+    ella elle faith field fields fox frank free gates gene glass gold grace grant gray green grey guy hall hand head
+    hill ho holly hope house hui hunt hunter ivy jack joy july june key king knight lake lane law light lily little lo
+    long love low ma mai major march mark marsh mason max may miles mills moon new north page park pat penny pool porter
+    post power price ray read rice rich river rob rock rose ruby sharp short sky small snow south spring stone street
+    strong su sue summer sun swift tu van wall ward waters way weeks wells west white will winter wise wolf won wood
+    woods young
 """)
+NO_NAMES = _words(_ROLES, _FIELDS) | TITLES
+_ENGLISH = _words(_FUNCTION_WORDS, _TALK)
+_FOREIGN = _words(_GERMAN, _FRENCH, _SPANISH_AND_PORTUGUESE, _ITALIAN_AND_DUTCH) | PARTICLES
+ORDINARY = (NO_NAMES | _ENGLISH | _FOREIGN) - ALSO_NAMES
+_FEWEST_FOREIGN = 2
 
 
 def letter_words(text: str) -> list[str]:
@@ -109,3 +112,9 @@ def is_common(word: str) -> bool:
 def says_nothing(value: str) -> bool:
     """Whether a value has no digit, and no word but common ones."""
     return not any(map(str.isdigit, value)) and all(map(is_common, letter_words(value)))
+
+
+def is_another_language(line: str) -> bool:
+    """Whether more of its small words are of those other languages than are English."""
+    words = {word.casefold() for word in letter_words(line)}
+    return len((words & _FOREIGN) - _ENGLISH) >= max(_FEWEST_FOREIGN, len((words & _ENGLISH) - _FOREIGN) + 1)

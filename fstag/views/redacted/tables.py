@@ -52,7 +52,9 @@ def grid_parts(grid: Grid, settings: Settings, place: str = "") -> tuple[list[st
         for position, cell in enumerate(row):
             name = header[position] if number > top and position < len(header) else ""
             where = f"{place}row {number + 1}, {name or f'column {position + 1}'}"
-            yield Part(cell, name or None, not wanted or name.casefold() in wanted, place=where)
+            yield Part(
+                cell, "column" if number == top else name or None, not wanted or name.casefold() in wanted, place=where
+            )
 
     return list(filter(None, header)) if wanted else [], [list(parts(*numbered)) for numbered in enumerate(grid)]
 
