@@ -73,15 +73,23 @@ def read_mail(raw):
     "name, content, redacted",
     [
         ("a.txt", "Maria Lopez\r\n\r\n  Lopez\x1b", "<person>\r\n\r\n  <person>\x1b"),
-        ("a.csv", 'n;DOB;note\r\n"007";1984-03-02;"a; Tom Baker"\r\n"8";;=1\r\n', 'n;DOB;note\r\n007;<date_of_birth>;"a; <person>"\r\n"8";;=1\r\n'),
+        (
+            "a.csv",
+            'n;DOB;note\r\n"007";1984-03-02;"a; Tom Baker"\r\n"8";;=1\r\n',
+            'n;DOB;note\r\n007;<date_of_birth>;"a; <person>"\r\n"8";;=1\r\n',
+        ),
         ("a.csv", "Tom Baker,1\nMaria Lopez,2", "<person>,1\n<person>,2"),
         ("a.csv", "\ufeffa,b\né,Tom Baker\n", "\ufeffa,b\né,<person>\n"),
         ("a.tsv", 'a\tb\n"hi" Tom Baker\tx\n', 'a\tb\n"hi" <person>\tx\n'),
-        ("a.jsonl", '{"a": 1e400, "b": [{"c": "Tom Baker"}]}\n\n{"pin":1234}\n', '{"a": 1e400, "b": [{"c": "<person>"}]}\n\n{"pin":"<secret>"}\n'),
+        (
+            "a.jsonl",
+            '{"a": 1e400, "b": [{"c": "Tom Baker"}]}\n\n{"pin":1234}\n',
+            '{"a": 1e400, "b": [{"c": "<person>"}]}\n\n{"pin":"<secret>"}\n',
+        ),
         ("a.json", '[\n 1.10,\n {"password": "a b"}\n]', '[\n 1.10,\n {"password": "<secret>"}\n]'),
         ("a.csv", "", ""),
     ],
-)  # fmt: skip
+)
 def test_a_file_keeps_its_form(run, name, content, redacted):
     run(f"redact {name} --output new_{name}", {name: content})
     assert Path(f"new_{name}").read_bytes().decode() == redacted
