@@ -3,7 +3,8 @@
 python -m benchmarks.extraction [--model base] [--data DATA] [--documents 20] [--tuning]
 
 Five kinds of made-up document are rendered to PDF, and read back through fstag's reader. The five marked documents of a
-kind have five layouts. Tests are on other documents in those layouts, and on documents that each have a new one.
+kind have five layouts, and tests are on other documents in those, and on documents that each have a new one. New
+layouts draw their captions from the same short lists, so a last setting marks five documents of one layout.
 With `--data`, the two invoices of invoice2data are read too, with the same five marked invoices.
 
 Settings were chosen with `--tuning`, which has other layouts and values, and neither hotel bills nor payslips.
@@ -11,10 +12,11 @@ Settings were chosen with `--tuning`, which has other layouts and values, and ne
 
 import argparse
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import fstag
 from benchmarks.extraction_documents.kinds import KINDS, Draw, Kind
 from benchmarks.extraction_documents.layouts import Layout
 from benchmarks.extraction_documents.pages import CONTINUED, read_back
@@ -26,7 +28,7 @@ from fstag.jobs.records import Extraction
 MARKED = 5
 TUNING_KINDS = ("Invoices", "Lab reports", "Order letters")
 FIRST_SHARE = 0.2
-SETTINGS = ("Names alone", "Five marked, same layouts", "Five marked, new layouts")
+SETTINGS = ("Names alone", "Five marked, same layouts", "Five marked, new layouts", "Five of one layout, new layouts")
 # From the expected results that come with them; the customers and the second one's sums are read off the page.
 REAL_INVOICES = {
     "AzureInterior": (
@@ -51,6 +53,11 @@ class Case(NamedTuple):
     example: Example
     fields: Mapping[str, Any]
     items: Sequence[Mapping[str, Any]]
+
+
+class Run(NamedTuple):
+    marked: Sequence[Case]
+    tested: Sequence[Case]
 
 
 class Outcome(NamedTuple):
@@ -81,12 +88,17 @@ def make_case(kind: Kind, layout_name: str, seed: str) -> Case:
     return Case(read_back(lines, layout.font), fields, items)
 
 
-def make_cases(name: str, series: str, documents: int) -> tuple[list[Case], list[Case], list[Case]]:
-    """The marked documents, others in their layouts, and others in new layouts."""
-    stem, kind = f"{series} {name}", KINDS[name]
-    layouts = [*(number % MARKED for number in range(MARKED + documents)), *range(MARKED, MARKED + documents)]
-    cases = [make_case(kind, f"{stem} {layout}", f"{stem} {number}") for number, layout in enumerate(layouts)]
-    return cases[:MARKED], cases[MARKED : MARKED + documents], cases[MARKED + documents :]
+def make_runs(name: str, series: str, documents: int) -> dict[str, Run]:
+    """For each setting, the marked documents and those that are tested."""
+    stem = f"{series} {name}"
+
+    def cases(part: str, layouts: Iterable[int]) -> list[Case]:
+        return [make_case(KINDS[name], f"{stem} {layout}", f"{stem} {part} {n}") for n, layout in enumerate(layouts)]
+
+    varied, uniform = cases("varied", range(MARKED)), cases("uniform", [0] * MARKED)
+    same = cases("same", (number % MARKED for number in range(documents)))
+    new = cases("new", range(MARKED, MARKED + documents))
+    return dict(zip(SETTINGS, map(Run, ([], varied, varied, uniform), (new, same, new, new)), strict=True))
 
 
 def real_invoices(data: Path) -> Iterator[Case]:
@@ -149,33 +161,30 @@ def report(outcomes: Mapping[str, Mapping[str, list[Outcome]]]) -> str:
     return "\n".join(lines)
 
 
-def measure(tagger: Any, cases: Sequence[Case], **options: Any) -> list[Outcome]:
-    extractions = tagger.extract([case.example.text for case in cases], **options)
-    return [judge(case, extraction) for case, extraction in zip(cases, extractions, strict=True)]
+def measure(tagger: fstag.Tagger, labels: object, run: Run, locale: str) -> list[Outcome]:
+    support, texts = [case.example for case in run.marked], [case.example.text for case in run.tested]
+    extractions = tagger.extract(texts, labels=labels, support=support or None, locale=locale)
+    return [judge(case, extraction) for case, extraction in zip(run.tested, extractions, strict=True)]
 
 
 def main() -> None:
-    from fstag.cli.common import load_tagger
-
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--model", default="base")
     parser.add_argument("--data", type=Path)
     parser.add_argument("--documents", type=int, default=20, help="for each kind and setting")
     parser.add_argument("--tuning", action="store_true")
     arguments = parser.parse_args()
-    tagger, outcomes = load_tagger(arguments.model), {}
+    tagger, outcomes = fstag.load(arguments.model), {}
     for name in TUNING_KINDS if arguments.tuning else KINDS:
-        marked, same, new = make_cases(name, "tuning" if arguments.tuning else "reported", arguments.documents)
-        named = {"labels": KINDS[name].labels, "locale": KINDS[name].locale}
-        shown = {**named, "support": [case.example for case in marked]}
-        runs = (new, named), (same, shown), (new, shown)
-        outcomes[name] = {
-            key: measure(tagger, cases, **task) for key, (cases, task) in zip(SETTINGS, runs, strict=True)
-        }
+        labels, locale, _ = KINDS[name]
+        runs = make_runs(name, "tuning" if arguments.tuning else "reported", arguments.documents)
+        outcomes[name] = {setting: measure(tagger, labels, run, locale) for setting, run in runs.items()}
         if name == "Invoices" and arguments.data and not arguments.tuning:
-            real, tasks = list(real_invoices(arguments.data)), {SETTINGS[0]: named, SETTINGS[2]: shown}
+            real = list(real_invoices(arguments.data))
             outcomes["invoice2data"] = {
-                key: measure(tagger, real, **task | {"locale": "en_US"}) for key, task in tasks.items()
+                setting: measure(tagger, labels, Run(run.marked, real), "en_US")
+                for setting, run in runs.items()
+                if setting != SETTINGS[1]
             }
     print(report(outcomes))
 

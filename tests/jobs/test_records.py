@@ -8,11 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fstag.core.errors import InputError
-from fstag.core.examples import Span
+from fstag.core.examples import ScoredSpan, Span, likeliest_apart
 from fstag.core.labels import to_labels
 from fstag.core.markup import parse_markup
 from fstag.core.schema import Schema
+from fstag.core.words import split_words
 from fstag.jobs import records
+from fstag.jobs.records.layout import Layout
 
 THRESHOLD = 0.2
 ONE = {"many": False}
@@ -26,11 +28,8 @@ def fields_of(labels, examples=()):
 
 
 def select(candidates):
-    chosen = []
-    for span, score in sorted(candidates, key=lambda found: -found[1]):
-        if score > THRESHOLD and all(span.end <= other.start or other.end <= span.start for other, _ in chosen):
-            chosen.append((span, score))
-    return chosen
+    spans = likeliest_apart(map(ScoredSpan._make, candidates), max((span.end for span, _ in candidates), default=0))
+    return [found for found in spans if found.score > THRESHOLD]
 
 
 def scored(text, *entries):
@@ -57,7 +56,7 @@ def reasons(extraction):
 def test_fields_come_in_the_order_given_and_a_missing_one_is_empty():
     labels = {"to": ONE, "due": {"type": "date", **ONE}, "cc": None, "note": ONE, **ITEM}
     found = extract(
-        labels, "To Ana or Bo by 2026-03-14", ("Ana", "to", 0.9), ("Bo", "to", 0.3), ("2026-03-14", "due", 0.9)
+        labels, "For Ana or Bo by 2026-03-14", ("Ana", "to", 0.9), ("Bo", "to", 0.3), ("2026-03-14", "due", 0.9)
     )
     assert list(found["data"].items()) == [
         ("to", "Ana"),
@@ -164,7 +163,7 @@ def test_a_typed_label_needs_no_example_but_takes_nothing_from_another_label():
 
 def test_certain_spans_and_marked_texts_are_left_as_they_are():
     candidates = scored("take 4 or 17", ("4 or", "n", 1.0))
-    assert records.reweigh(fields_of(NUMBER, SHOWN), records.Document("take 4 or 17"), candidates) == candidates
+    assert select(records.reweigh(fields_of(NUMBER, SHOWN), records.Document("take 4 or 17"), candidates)) == candidates
     assert records.reweigh(fields_of(NUMBER, ["room 4"]), records.Document("room 4"), []) == []
 
 
@@ -182,6 +181,9 @@ def test_no_new_span_splits_a_callers_token():
         ({"to": ONE, "cc": ONE}, [("Ana", "to", 0.7), ("Bo", "cc", 0.9), ("Bo", "to", 0.1)], ""),
         ({"to": None}, [("Ana", "to", 0.9), ("Bo", "to", 0.7)], ""),
         ({"to": ONE}, [("Ana", "to", 0.3)], "to: low score"),
+        ({"to": {"required": True, "patterns": [r"\d+"], **ONE}}, [("Ana", "to", 0.08)], "to: missing"),
+        ({"to": {"required": True, "record": "item"}}, [], "to: missing"),
+        (ITEM, [("Bo", "product", 0.15)], "product: low score (left out: Bo)"),
         (NUMBER, [("Bo", "n", 0.9)], "n: unreadable (Bo)"),
         (
             ITEM,
@@ -208,3 +210,93 @@ def test_a_now_for_each_text():
     assert next(records.each_now("2026-03-02")) == "2026-03-02"
     with pytest.raises(InputError, match="more texts than values of now"):
         list(records.each_now(["2026-03-02", None]))
+
+
+def test_a_date_that_reads_in_two_ways_is_sent_for_review():
+    found = extract({"due": {"type": "date", **ONE}}, "by 05/06/2026", ("05/06/2026", "due", 0.9))
+    assert found["data"] == {"due": "2026-05-06"}
+    assert found["review"] == [{"label": "due", "reason": "reads in two ways", "detail": "or 2026-06-05"}]
+
+
+def test_the_ends_of_a_range_may_be_two_fields():
+    labels = {"first": {"type": "date", **ONE}, "last": {"type": "date", **ONE}}
+    entries = ("3 May 2026", "first", 0.8), ("9 May 2026", "last", 0.8)
+    found = extract(labels, "from 3 May 2026 to 9 May 2026", *entries)
+    assert found["data"] == {"first": "2026-05-03", "last": "2026-05-09"}
+
+
+DUE = {"due_date": {"type": "date", **ONE}}
+TWO_DATES = ("2026-03-03", "due_date", 0.7), ("2026-04-02", "due_date", 0.1)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "Sent: 2026-03-03\n{}: 2026-04-02",
+        "Sent: 2026-03-03 | {}: 2026-04-02",
+        "Acme Ltd | Sent | 2026-03-03\n1 Dock Road | {} | 2026-04-02",
+        "Sent\t{}\n2026-03-03\t2026-04-02",
+        "Sent\n2026-03-03\n\n{}\n2026-04-02",
+        "Sent 2026-03-03\r\n{} 2026-04-02\r\n",
+    ],
+)
+def test_a_caption_that_is_the_labels_name_or_was_marked_decides(form):
+    assert extract(DUE, form.format("Due date"), *TWO_DATES)["data"] == {"due_date": "2026-04-02"}
+    unknown = form.format("Settle before")
+    assert extract(DUE, unknown, *TWO_DATES)["data"] == {"due_date": "2026-03-03"}
+    marked = ["Settle before: [2025-01-09](due_date)"]
+    assert extract(DUE, unknown, *TWO_DATES, examples=marked)["data"] == {"due_date": "2026-04-02"}
+
+
+def test_a_caption_may_itself_be_a_value():
+    found = extract(ITEM, "- Toner: 6", ("Toner", "product", 0.6), ("6", "quantity", 0.6))
+    assert found["data"]["item"] == [{"product": "Toner", "quantity": "6", "price": None}]
+
+
+TABLE = """215 Vine St
+Product | Count | Each | Sum
+Lamp | 4 | 7.50 | 30.00
+Oak desk | 6 | 8.25 | 49.50
+
+Page two
+Chair | 9 | 1.75 | 15.75
+Subtotal | 95.25"""
+IN_TABLE = [
+    *(("215", "quantity", 0.6), ("Product", "product", 0.6), ("95.25", "price", 0.6)),
+    *(("Lamp", "product", 0.9), ("Oak desk", "product", 0.9)),
+    *(("7.50", "price", 0.9), ("8.25", "price", 0.9), ("1.75", "price", 0.3), ("15.75", "price", 0.6)),
+    ("6", "quantity", 0.9),
+]
+
+
+def test_a_column_has_one_label_and_headings_and_stray_numbers_make_no_records():
+    rows = [list(item.values()) for item in extract(ITEM, TABLE, *IN_TABLE)["data"]["item"]]
+    assert rows == [["Lamp", "4", "7.50"], ["Oak desk", "6", "8.25"], ["Chair", "9", "1.75"]]
+
+
+def test_a_record_in_prose_beside_a_table_is_kept():
+    entries = ("two", "quantity", 0.8), ("rugs", "product", 0.8)
+    items = extract(ITEM, TABLE.replace("Page two", "") + "\nAdd two rugs.", *IN_TABLE, *entries)["data"]["item"]
+    assert len(items) == 4 and items[-1] == {"product": "rugs", "quantity": "two", "price": None}
+
+
+def test_a_row_with_an_empty_cell_keeps_to_its_columns():
+    layout = Layout("Test | Value | Flag | Unit\nUrea | 9.1 | H | mmol/L\nAlbumin | 4 | g/L")
+    columns = [[layout.text[cell.start : cell.end] for cell in column] for column in layout.tables[0].columns]
+    assert columns == [["Urea", "Albumin"], ["9.1", "4"], ["H"], ["mmol/L", "g/L"]]
+
+
+PIECES = ["Product", "Price:", "due date", "lamp", "12", "3 May", "$4.50", " | ", " | ", "\t", "\n", "\n", ": ", " "]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=30), st.data())
+def test_any_page_gives_probabilities_and_entities_that_lie_apart(pieces, data):
+    labels = {**DUE, **ITEM, "price": {"record": "item", "type": "money", "required": True}, "note": None}
+    fields, document = fields_of(labels), records.Document("".join(pieces))
+    words = split_words(document.text)
+    spans = [Span(first[0], last[1], name) for first, last in pairwise([*words[:1], *words]) for name in labels]
+    given_scores = data.draw(st.dictionaries(st.sampled_from(spans), st.floats(0.01, 1))) if spans else {}
+    candidates = records.reweigh(fields, document, given_scores.items())
+    assert all(type(score) is float and 0 <= score <= 1 for _, score in candidates)
+    entities = records.extract(fields, document, select(candidates), candidates)["entities"]
+    assert all(before["end"] <= after["start"] for before, after in pairwise(entities))

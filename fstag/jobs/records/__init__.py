@@ -7,7 +7,6 @@
 3. `finish` makes them the entities of a plain call, and `extract` makes them an `Extraction`.
 """
 
-from fstag.jobs.records.candidates import Candidate
 from fstag.jobs.records.document import Document, each_now, is_one_for_each
 from fstag.jobs.records.evidence import reweigh
 from fstag.jobs.records.extraction import Extraction, extract, finish
@@ -15,7 +14,6 @@ from fstag.jobs.records.fields import Fields, field_key, field_labels
 from fstag.jobs.records.review import Reason, describe
 
 __all__ = [
-    "Candidate",
     "Document",
     "Extraction",
     "Fields",

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from fstag.core.examples import Span
+from fstag.core.examples import ScoredSpan, Span
 from fstag.core.labels import Label
-from fstag.jobs.records.candidates import Candidate, Overlaps
+from fstag.jobs.records.candidates import Overlaps
 from fstag.jobs.records.document import Document
 from fstag.jobs.records.fields import Fields
 from fstag.jobs.records.grouping import group
@@ -28,12 +28,12 @@ class Slot:
 
     label: Label
     group: int | None
-    taken: list[Candidate]
-    candidates: list[Candidate] = field(default_factory=list)
+    taken: list[ScoredSpan]
+    candidates: list[ScoredSpan] = field(default_factory=list)
 
 
 def fill(
-    fields: Fields, document: Document, selected: Sequence[Candidate], candidates: Sequence[Candidate]
+    fields: Fields, document: Document, selected: Sequence[ScoredSpan], candidates: Sequence[ScoredSpan]
 ) -> list[Slot]:
     """A slot for each label outside a record, and one for each label of each record."""
     pool = list({found.span: found for found in (*candidates, *selected)}.values())
@@ -52,13 +52,13 @@ def fill(
     return slots
 
 
-def records_of(labels: Sequence[Label], document: Document, selected: Sequence[Candidate]) -> list[list[Candidate]]:
+def records_of(labels: Sequence[Label], document: Document, selected: Sequence[ScoredSpan]) -> list[list[ScoredSpan]]:
     names = {label.name for label in labels}
     return group(labels, document, [found for found in selected if found.span.label in names])
 
 
 def _slots(
-    labels: Sequence[Label], number: int | None, taken: Iterable[Candidate], candidates: Iterable[Candidate]
+    labels: Sequence[Label], number: int | None, taken: Iterable[ScoredSpan], candidates: Iterable[ScoredSpan]
 ) -> list[Slot]:
     slots = {label.name: Slot(label, number, []) for label in labels}
     for found in taken:
@@ -70,11 +70,12 @@ def _slots(
     return list(slots.values())
 
 
-def _regions(document: Document, records: Sequence[Sequence[Candidate]]) -> Iterator[tuple[int, int]]:
+def _regions(document: Document, records: Sequence[Sequence[ScoredSpan]]) -> Iterator[tuple[int, int]]:
     """Where each record's missing fields may lie: in its lines, short of the records before and after it."""
+    layout = document.layout
     for number, spans in enumerate(records):
-        start = document.lines[document.line_number(spans[0].span.start)][0]
-        end = document.lines[document.line_number(spans[-1].span.end)][1]
+        start = layout.extents[layout.line_number(spans[0].span.start)][0]
+        end = layout.extents[layout.line_number(spans[-1].span.end)][1]
         if number > 0:
             start = max(start, records[number - 1][-1].span.end)
         if number + 1 < len(records):
@@ -82,7 +83,7 @@ def _regions(document: Document, records: Sequence[Sequence[Candidate]]) -> Iter
         yield start, end
 
 
-def _preference(fields: Fields, document: Document, found: Candidate) -> tuple[bool, float]:
+def _preference(fields: Fields, document: Document, found: ScoredSpan) -> tuple[bool, float]:
     return fields.reading(document, found.span) is not None, found.score
 
 
@@ -93,21 +94,23 @@ def _fill_empty(fields: Fields, document: Document, slots: Sequence[Slot], overl
         used[span.start : span.end] = b"\1" * (span.end - span.start)
     beaten = {found.span for slot in slots for found in _beaten(fields, document, slot)}
 
-    def given_the_others(found: Candidate) -> Candidate:
+    def given_the_others(found: ScoredSpan) -> ScoredSpan:
         start, end, _ = found.span
         freed = sum(score for span, score in overlapping(start, end) if span in beaten)
-        return Candidate(found.span, found.score / max(1 - freed, found.score + _LEAST_REMAINDER))
+        return ScoredSpan(found.span, found.score / max(1 - freed, found.score + _LEAST_REMAINDER))
 
     empty = [slot for slot in slots if not slot.taken and (slot.label.required or not slot.label.holds_many)]
     offers = [(max(found, given_the_others(found)), slot) for slot in empty for found in slot.candidates]
     for (span, score), slot in sorted(offers, key=lambda offer: -offer[0].score):
-        least = fields.thresholds[span.label] * (_REQUIRED_SHARE if slot.label.required else 1)
+        least = fields.thresholds[span.label] * (
+            _REQUIRED_SHARE if slot.label.required and not slot.label.patterns else 1
+        )
         if score > least and not slot.taken and _is_free(used, span) and fields.reading(document, span):
-            slot.taken = [Candidate(span, score)]
+            slot.taken = [ScoredSpan(span, score)]
             used[span.start : span.end] = b"\1" * (span.end - span.start)
 
 
-def _beaten(fields: Fields, document: Document, slot: Slot) -> list[Candidate]:
+def _beaten(fields: Fields, document: Document, slot: Slot) -> list[ScoredSpan]:
     """The candidates that cannot have the slot's label. A text may repeat a value, but a record does not."""
     if slot.label.holds_many or not slot.taken:
         return []

@@ -1,19 +1,15 @@
 """One text, with what is worked out about it once: its lines, and how its values read."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import repeat
 from typing import TypeGuard, cast
 
-import regex
-
 from fstag.core.errors import InputError
 from fstag.core.words import Offsets
+from fstag.jobs.records.layout import Layout
 from fstag.values import Context, Found, Now, Reading, find_values, make_context, read
-
-# What parts the cells of a table's row: a bar, as the document readers write it, a tab or a wide gap.
-CELL_BREAK = regex.compile(r"\s\|(?=\s)|\t|(?<=\S) {3,}+(?=\S)")
 
 
 class Document:
@@ -39,21 +35,19 @@ class Document:
             self._values[kind] = [value for value in found if self.may_be_span(value.start, value.end)]
         return self._values[kind]
 
+    def values_in(self, kind: str, start: int, end: int) -> list[Found]:
+        """Those that overlap this stretch."""
+        values = self.values(kind)
+        first = bisect_right(values, start, key=lambda value: value.end)
+        return values[first : bisect_left(values, end, key=lambda value: value.start)]
+
     def may_be_span(self, start: int, end: int) -> bool:
         starts, ends = self._token_edges
         return not self._tokens or (start in starts and end in ends)
 
-    def line_number(self, position: int) -> int:
-        return bisect_right(self.lines, position, key=lambda line: line[0]) - 1
-
     @cached_property
-    def lines(self) -> list[Offsets]:
-        return [line.span() for line in regex.finditer(r"(?m)^.*", self.text)]
-
-    @cached_property
-    def rows(self) -> frozenset[int]:
-        """The numbers of the lines that have cells."""
-        return frozenset(number for number, line in enumerate(self.lines) if CELL_BREAK.search(self.text, *line))
+    def layout(self) -> Layout:
+        return Layout(self.text)
 
     @cached_property
     def _context(self) -> Context:

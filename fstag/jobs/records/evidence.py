@@ -1,31 +1,34 @@
-"""What a label's type says about its candidate spans: one that cannot be read loses to one that can."""
+"""Evidence beside the model's: a label's type, and then a span's place on the page.
 
-from bisect import bisect_left, bisect_right
+A span that cannot be read as its type loses to one that can.
+"""
+
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from fstag.core.examples import Span
+from fstag.core.examples import ScoredSpan, Span
 from fstag.core.labels import Label
-from fstag.jobs.records.candidates import CERTAIN, MOST_LIKELY, Candidate, Overlaps, as_candidates, with_odds
+from fstag.jobs.records.candidates import CERTAIN, MOST_LIKELY, Overlaps, as_scored, with_odds
 from fstag.jobs.records.document import Document
 from fstag.jobs.records.fields import Fields
+from fstag.jobs.records.placing import by_captions, by_tables
 from fstag.values import Found
 
 # What the odds of a span that cannot be read are multiplied by, if a value overlaps it, and if none does.
 _ODDS_BESIDE_A_VALUE = 0.1
 _ODDS_UNREADABLE = 0.3
 # For a label with no example, the odds of a span that can be read are multiplied by this.
-_ODDS_UNSHOWN = 5.0
+_ODDS_UNSHOWN = 3.0
 # Shared among a text's values of one type, and the labels of that type, before the odds are multiplied.
-_UNSHOWN_PRIOR = 0.06
+_UNSHOWN_PRIOR = 0.1
 
 
-def reweigh(fields: Fields, document: Document, candidates: Iterable[tuple[Span, float]]) -> list[Candidate]:
+def reweigh(fields: Fields, document: Document, candidates: Iterable[tuple[Span, float]]) -> list[ScoredSpan]:
     """The candidates with new scores, and perhaps new spans, in text order. They may overlap.
 
     Certain spans stay as they are, and so does all of a text that the support has marked.
     """
-    given = as_candidates(candidates)
+    given = as_scored(candidates)
     if not fields.needs_candidates or document.text in fields.shown_texts:
         return sorted(given)
     by_label: dict[str, dict[Span, float]] = {name: {} for name in fields.labels}
@@ -39,17 +42,18 @@ def reweigh(fields: Fields, document: Document, candidates: Iterable[tuple[Span,
             unshown[label.type].append(name)
     for kind, names in unshown.items():
         scores |= _lifted(document.values(kind), names, scores)
-    return sorted(as_candidates(scores.items()))
+    if fields.placed_labels:
+        scores = by_tables(fields, document, by_captions(fields, document, scores))
+    return sorted(as_scored(scores.items()))
 
 
 def _moved_to_values(fields: Fields, document: Document, label: Label, scores: dict[Span, float]) -> dict[Span, float]:
     """A span that holds only part of a value, or more than it, hands its score to that value."""
     assert label.type is not None
-    values = document.values(label.type) if scores else []
     moved: dict[Span, float] = defaultdict(float)
     for span, score in scores.items():
-        overlapped = _overlapping(values, span)
-        kept = score if score >= CERTAIN else _kept_score(fields, document, Candidate(span, score), overlapped)
+        overlapped = document.values_in(label.type, span.start, span.end)
+        kept = score if score >= CERTAIN else _kept_score(fields, document, ScoredSpan(span, score), overlapped)
         if kept:
             moved[span] += kept
         for value in overlapped if kept < score else ():
@@ -57,7 +61,7 @@ def _moved_to_values(fields: Fields, document: Document, label: Label, scores: d
     return {span: min(score, max(scores.get(span, 0), MOST_LIKELY)) for span, score in moved.items()}
 
 
-def _kept_score(fields: Fields, document: Document, candidate: Candidate, overlapped: Sequence[Found]) -> float:
+def _kept_score(fields: Fields, document: Document, candidate: ScoredSpan, overlapped: Sequence[Found]) -> float:
     span, score = candidate
     reading = fields.reading(document, span)
     if not overlapped:
@@ -76,7 +80,7 @@ def _lifted(values: Sequence[Found], names: Sequence[str], scores: Mapping[Span,
 
     These labels gain from the chance that a value is no span at all, and take nothing from other labels.
     """
-    overlapping, lifted = Overlaps(as_candidates(scores.items())), {}
+    overlapping, lifted = Overlaps(as_scored(scores.items())), {}
     for value in values:
         outside = MOST_LIKELY - sum(score for _, score in overlapping(value.start, value.end))
         if outside <= 0:
@@ -88,11 +92,6 @@ def _lifted(values: Sequence[Found], names: Sequence[str], scores: Mapping[Span,
         for span, weight in zip(spans, weights, strict=True):
             lifted[span] = max(scores.get(span, 0.0), at_stake * weight / (sum(weights) + outside))
     return lifted
-
-
-def _overlapping(values: Sequence[Found], span: Span) -> Sequence[Found]:
-    first = bisect_right(values, span.start, key=lambda value: value.end)
-    return values[first : bisect_left(values, span.end, key=lambda value: value.start)]
 
 
 def _is_range(value: object) -> bool:

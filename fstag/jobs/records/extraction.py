@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TypedDict
 
 from fstag.core.entities import Entity
-from fstag.core.examples import Span
-from fstag.jobs.records.candidates import Candidate, as_candidates
+from fstag.core.examples import ScoredSpan, Span
+from fstag.jobs.records.candidates import as_scored
 from fstag.jobs.records.choosing import Slot, fill, records_of
 from fstag.jobs.records.document import Document
 from fstag.jobs.records.fields import Fields, field_key
@@ -30,7 +30,7 @@ class Extraction(TypedDict):
 
 def finish(fields: Fields, document: Document, selected: Iterable[tuple[Span, float]]) -> list[Entity]:
     """Every selected span as an entity, in text order."""
-    spans = sorted(as_candidates(selected))
+    spans = sorted(as_scored(selected))
     groups = {
         span: number
         for labels in fields.records.values()
@@ -51,8 +51,9 @@ def extract(
         selected: Spans that pass their thresholds and do not overlap.
         candidates: What `reweigh` gave. Among them are the rivals, and a required field that fell short.
     """
-    slots = fill(fields, document, sorted(as_candidates(selected)), as_candidates(candidates))
-    reasons, doubt = review(fields, document, slots)
+    others = as_scored(candidates)
+    slots = fill(fields, document, sorted(as_scored(selected)), others)
+    reasons, doubt = review(fields, document, slots, others)
     entities = [_entity(fields, document, found, slot.group) for slot in slots for found in slot.taken]
     entities.sort(key=lambda entity: entity["start"])
     return Extraction(data=_data(fields, document, slots), review=reasons, doubt=doubt, entities=entities)
@@ -72,7 +73,7 @@ def _data(fields: Fields, document: Document, slots: Sequence[Slot]) -> dict[str
     return data
 
 
-def _entity(fields: Fields, document: Document, found: Candidate, group: int | None) -> Entity:
+def _entity(fields: Fields, document: Document, found: ScoredSpan, group: int | None) -> Entity:
     start, end, label = found.span
     entity = Entity(entity_group=label, score=found.score, word=document.text[start:end], start=start, end=end)
     if fields.labels[label].type:

@@ -8,6 +8,7 @@ from typing import Any
 from fstag.core.examples import Span
 from fstag.core.labels import Label, check_record_names
 from fstag.core.schema import Schema
+from fstag.jobs.records.captions import Captions
 from fstag.jobs.records.document import Document
 from fstag.values import Reading
 
@@ -38,6 +39,15 @@ class Fields:
     def needs_candidates(self) -> bool:
         """Whether `reweigh` may lift a span from below its threshold."""
         return any(label.type or not label.holds_many for label in self.labels.values())
+
+    @cached_property
+    def placed_labels(self) -> list[Label]:
+        """Those that are fields of a form or a table, for which a span's place on the page is evidence."""
+        return [label for label in self.labels.values() if not label.holds_many and not label.patterns]
+
+    @cached_property
+    def captions(self) -> Captions:
+        return Captions.of(self.schema)
 
     @cached_property
     def shown_texts(self) -> frozenset[str]:

@@ -10,8 +10,8 @@ from itertools import groupby, pairwise
 
 import regex
 
+from fstag.core.examples import ScoredSpan
 from fstag.core.labels import Label
-from fstag.jobs.records.candidates import Candidate
 from fstag.jobs.records.document import Document
 
 # What a cut gains from the text between two spans. Only the first that is found counts.
@@ -34,10 +34,10 @@ _MOST_UNITS = 100
 _FULL_LINE = 60
 
 # Spans that are not to be parted.
-Unit = list[Candidate]
+Unit = list[ScoredSpan]
 
 
-def group(labels: Sequence[Label], document: Document, spans: Sequence[Candidate]) -> list[list[Candidate]]:
+def group(labels: Sequence[Label], document: Document, spans: Sequence[ScoredSpan]) -> list[list[ScoredSpan]]:
     """The records in text order, from the spans of one record's labels, which are in text order too."""
     by_name = {label.name: label for label in labels}
     units = _units(by_name, document, spans)
@@ -45,13 +45,13 @@ def group(labels: Sequence[Label], document: Document, spans: Sequence[Candidate
     return [[span for unit in units[start:end] for span in unit] for start, end in pairwise(cuts)]
 
 
-def _units(labels: Mapping[str, Label], document: Document, spans: Sequence[Candidate]) -> list[Unit]:
+def _units(labels: Mapping[str, Label], document: Document, spans: Sequence[ScoredSpan]) -> list[Unit]:
     """A table's row is one, even if a label is in it twice, unless all of them are: then it has several records."""
     units: list[Unit] = []
-    for line, found in groupby(spans, key=lambda candidate: document.line_number(candidate.span.start)):
+    for line, found in groupby(spans, key=lambda candidate: document.layout.line_number(candidate.span.start)):
         in_line = list(found)
         counts = Counter(span.label for span, _ in in_line if not labels[span.label].holds_many)
-        is_one_record = line in document.rows and 1 in counts.values()
+        is_one_record = document.layout.is_row(line) and 1 in counts.values()
         units += [in_line] if is_one_record else [[candidate] for candidate in in_line]
     return units
 
@@ -91,6 +91,6 @@ def _gain(labels: Mapping[str, Label], document: Document, units: Sequence[Unit]
 
 
 def _is_wrap(document: Document, position: int, gap: str) -> bool:
-    line = document.line_number(position)
-    is_full = position - document.lines[line][0] >= _FULL_LINE and line not in document.rows
+    line = document.layout.line_number(position)
+    is_full = position - document.layout.extents[line][0] >= _FULL_LINE and not document.layout.is_row(line)
     return is_full and gap.isspace() and gap.count("\n") == 1

@@ -1,11 +1,13 @@
 """Why an extraction needs a look, and how much."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple, NotRequired, TypedDict
 
-from fstag.jobs.records.candidates import Candidate, Overlaps
+from fstag.core.examples import ScoredSpan
+from fstag.jobs.records.candidates import Overlaps
 from fstag.jobs.records.choosing import Slot
 from fstag.jobs.records.document import Document
 from fstag.jobs.records.fields import Fields
@@ -18,7 +20,7 @@ TWO_WAYS = "reads in two ways"
 INCOMPLETE = "incomplete record"
 
 # A value whose score is below this is in doubt.
-_SURE = 0.6
+_SURE = 0.5
 # So is one whose rival has this share of its score, and an empty field with a candidate at this share of the threshold.
 _CLOSE_SHARE = 0.5
 # How likely a field is taken to be wrong, for the reasons that have no score of their own.
@@ -50,14 +52,17 @@ class _Doubt(NamedTuple):
     detail: str | None = None
 
 
-def review(fields: Fields, document: Document, slots: Sequence[Slot]) -> tuple[list[Reason], float]:
+def review(
+    fields: Fields, document: Document, slots: Sequence[Slot], candidates: Iterable[ScoredSpan]
+) -> tuple[list[Reason], float]:
     """The reasons, the gravest first, and the doubt: an estimate of how many values are wrong or missing."""
     taken = Overlaps(found for slot in slots for found in slot.taken)
     expected = _usual_in_records(slots)
     is_marked = document.text in fields.shown_texts
     total, flagged = 0.0, []
-    for slot in slots:
-        for doubt in _doubts(fields, document, slot, taken, slot.label.name in expected):
+    for slot in (*slots, *_outside_records(fields, slots, candidates)):
+        is_expected = slot.label.name in expected and slot.group is not None
+        for doubt in _doubts(fields, document, slot, taken, is_expected):
             if is_marked and doubt.reason not in _DESPITE_MARKS:
                 continue
             total += doubt.risk
@@ -78,6 +83,23 @@ def describe(reasons: Iterable[Reason]) -> str:
     return "; ".join(map(one, reasons))
 
 
+def _outside_records(fields: Fields, slots: Sequence[Slot], candidates: Iterable[ScoredSpan]) -> Iterator[Slot]:
+    """For each label of a record, its candidates that are in no record. They may be one that was missed.
+
+    A required label is missing there only if the text has no record at all.
+    """
+    placed = {span for slot in slots for span, _ in slot.candidates}
+    found_records = {slot.label.record for slot in slots}
+    by_label = defaultdict(list)
+    for found in candidates:
+        if found.span not in placed:
+            by_label[found.span.label].append(found)
+    for name, labels in fields.records.items():
+        for label in labels:
+            required = label.required and name not in found_records
+            yield Slot(replace(label, required=required), None, [], by_label[label.name])
+
+
 def _usual_in_records(slots: Sequence[Slot]) -> set[str]:
     """The one-valued labels that at least half of their records have."""
     records = Counter(slot.label.name for slot in slots if slot.group is not None and not slot.label.holds_many)
@@ -85,13 +107,13 @@ def _usual_in_records(slots: Sequence[Slot]) -> set[str]:
     return {name for name, count in records.items() if 2 * filled[name] >= count}
 
 
-def _doubts(fields: Fields, document: Document, slot: Slot, taken: Overlaps, is_usual: bool) -> Iterator[_Doubt]:
+def _doubts(fields: Fields, document: Document, slot: Slot, taken: Overlaps, is_expected: bool) -> Iterator[_Doubt]:
     others = [found for found in slot.candidates if not _is_settled(found, taken)]
     near = Overlaps(others)
     for found in slot.taken:
         rivals = near(found.span.start, found.span.end) if slot.label.holds_many else others
         yield _of_value(fields, document, found, rivals)
-    if not slot.taken and (slot.label.required or is_usual):
+    if not slot.taken and (slot.label.required or is_expected):
         reason = MISSING if slot.group is None else INCOMPLETE
         yield _Doubt(_RISKS[reason], reason)
     elif not slot.taken or slot.label.holds_many:
@@ -102,7 +124,7 @@ def _doubts(fields: Fields, document: Document, slot: Slot, taken: Overlaps, is_
             yield _Doubt(best.score, LOW_SCORE if is_close else None, f"left out: {_words(document, best)}")
 
 
-def _is_settled(found: Candidate, taken: Overlaps) -> bool:
+def _is_settled(found: ScoredSpan, taken: Overlaps) -> bool:
     """Whether the span was taken, or its words went to another field by a wide margin."""
     return any(
         span == found.span or (span.label != found.span.label and _CLOSE_SHARE * score > found.score)
@@ -110,7 +132,7 @@ def _is_settled(found: Candidate, taken: Overlaps) -> bool:
     )
 
 
-def _of_value(fields: Fields, document: Document, found: Candidate, others: Iterable[Candidate]) -> _Doubt:
+def _of_value(fields: Fields, document: Document, found: ScoredSpan, others: Iterable[ScoredSpan]) -> _Doubt:
     reading = fields.reading(document, found.span)
     if reading is None:
         return _Doubt(_RISKS[UNREADABLE], UNREADABLE, _words(document, found))
@@ -133,7 +155,7 @@ def _is_same(other: Any, value: Any) -> bool:
     return other is None or bool(other == value)
 
 
-def _words(document: Document, found: Candidate) -> str:
+def _words(document: Document, found: ScoredSpan) -> str:
     return " ".join(document.text[found.span.start : found.span.end].split())
 
 
