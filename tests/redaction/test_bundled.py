@@ -51,4 +51,4 @@ def test_another_script_is_read_by_multilingual_unless_a_model_is_named(tagger):
     text = "Меня зовут Иван Петров, позвоните мне."
     with pytest.raises(fstag.InputError, match="multilingual"):
         tagger.redact(text)
-    assert fstag.load(support=tagger.schema).redact(text) == "Меня зовут <person>, позвоните мне."
+    assert fstag.load(support=tagger.support or None).redact(text) == "Меня зовут <person>, позвоните мне."

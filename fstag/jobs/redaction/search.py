@@ -25,6 +25,7 @@ from fstag.jobs.redaction.readings import Reading
 from fstag.jobs.redaction.wholes import count_digits, touched
 
 _NEAR = 0.25  # of its threshold; a span that scores more is a near miss
+_LIKELY = 0.5  # what an English model must score in another language
 _FEWEST_DIGITS = 4  # in a text without letters, for the model to be asked about it
 
 ScoredSpans = Sequence[tuple[Span, float]]
@@ -163,7 +164,7 @@ def _weigh(hit: Hit, found: Findings, model: Model, threshold: float, looks: Loo
         return
     if hit.score <= threshold:
         yield Miss(hit, BELOW)
-    elif not hit.is_sure and model.scripts and touched(hit.start, hit.end, found.in_another_language):
+    elif hit.score < _LIKELY and model.scripts and touched(hit.start, hit.end, found.in_another_language):
         yield Miss(hit, "in a language that the model does not know")  # any word of it would pass for a name
     elif hit.is_sure or not found.is_ruled_otherwise(hit):
         yield from judge(hit, found.reading, found.wholes, looks)
