@@ -6,7 +6,6 @@ from urllib.parse import urlsplit
 import httpx
 import pytest
 from benchmarks.servers import chromium
-from transformers import pipeline
 
 from fstag.core.labels import to_labels
 from fstag.io.reading import load_schema
@@ -66,12 +65,15 @@ def bare_tagger(make_tagger, encoder):
 
 
 @pytest.fixture(scope="session")
-def mute_tagger(make_model, encoder):
+def mute_tagger(make_tagger, encoder):
     """Finds what patterns match, and gives no other span a chance."""
-    model = make_model(**NAMES_ALONE, intents={"encoder": encoder("distilbert")})
-    model.transitions.table.data[:, 1:] -= 30
-    model.transitions.start.data[1:] -= 30
-    return pipeline("few-shot-tagging", model=model, backend="torch").tagger
+
+    def mute(model):
+        model.transitions.table[:, 1:] -= 30
+        model.transitions.start[1:] -= 30
+
+    settings = NAMES_ALONE | {"intents": {"encoder": encoder("distilbert")}}
+    return make_tagger(settings=settings, change=mute, backend="torch").tagger
 
 
 @pytest.fixture

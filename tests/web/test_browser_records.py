@@ -22,7 +22,7 @@ ORDER = {
     "customer": {"many": False, "required": True, "patterns": ["Ana|Omar"]},
     "due": {"type": "date", "many": False, "required": True, "patterns": ["tomorrow"]},
     "product": {"record": "item", "patterns": ["lamp|desk"]},
-    "price": {"record": "item", "type": "money", "patterns": [r"£\d+"]},
+    "price": {"record": "item", "type": "money", "patterns": [r"£\d+(?:\.\d\d)?"]},
 }
 CODE = {"customer": ORDER["customer"], "code": {"many": False, "required": True, "patterns": [r"\d{3}"]}}
 
@@ -36,7 +36,7 @@ def rows_of(page, table):
 @pytest.fixture
 def folder(tmp_path):
     (documents := tmp_path / "documents").mkdir()
-    (documents / "order.eml").write_bytes(bytes(new_mail("Send it tomorrow, please:\nlamp £20\nchair £35\n\nAna")))
+    (documents / "order.eml").write_bytes(bytes(new_mail("Send it tomorrow, please:\nlamp £20\nchair £3.50\n\nAna")))
     return documents
 
 
@@ -44,10 +44,10 @@ def test_the_record_of_a_mail_follows_its_marks(run_page, visit, folder):
     page = visit(run_page(folder, labels=ORDER))
     expect(page.locator("#place")).to_have_text("order.eml")
     assert rows_of(page, 0) == [["customer", "Ana"], ["due", "2026-03-03"]]  # the day after the mail's own date
-    assert rows_of(page, 1) == [["product", "price"], ["lamp", "20 GBP"], ["– incomplete record", "35 GBP"]]
+    assert rows_of(page, 1) == [["product", "price"], ["lamp", "20 GBP"], ["– incomplete record", "3.50 GBP"]]
     word(page, "chair").click()
     press(page, "3")
-    assert rows_of(page, 1)[2] == ["chair", "35 GBP"]
+    assert rows_of(page, 1)[2] == ["chair", "3.50 GBP"]
 
     click(page, "2026-03-03")
     expect(page.locator("#text .word.selected")).to_have_text(["tomorrow"])

@@ -54,8 +54,6 @@ class Page:
         self._proposals = Proposals(source, self._background)
         self.review = Review(source, self._proposals, self.priority)
         self._threads: list[threading.Thread] = []
-        self._looking_ahead = threading.Lock()
-        self._foreseen: Example | None = None
         self.next_card()
 
     def tagger(self) -> Tagger:
@@ -76,7 +74,7 @@ class Page:
 
     def next_card(self, waits: bool = True) -> Card | None:
         """A text with marks that were left unsaved comes before any new one. Unless it `waits`, it may be untagged."""
-        now, self._foreseen = self.session.now(), None
+        now = self.session.now()
         choose = self._choice.next if self.review.mode == "off" else self.review.next
         text = self._unfinished_text(now) or choose(now.task, now.work.notes.skipped)
         if text is None:
@@ -111,18 +109,14 @@ class Page:
 
     def look_ahead(self, example: Example) -> None:
         """Choose and tag the text that would follow if this example were accepted, so that both are ready if it is."""
-        self._foreseen = example
-        with self._looking_ahead:
-            work, task, *_ = self.session.now()
-            if self._foreseen is not example:  # the marks have changed again while this waited for its turn
-                return
-            taught = task.after(work.with_example(example))
-            if self.review.mode == "off":
-                text = self._choice.next(taught, work.notes.skipped)
-            else:
-                text = next(iter(self.review.ranked(taught, work.notes.skipped)), None)
-            if text is not None:
-                self._proposals.of(taught, text)
+        work, task, *_ = self.session.now()
+        taught = task.after(work.with_example(example))
+        if self.review.mode == "off":
+            text = self._choice.next(taught, work.notes.skipped)
+        else:
+            text = next(iter(self.review.ranked(taught, work.notes.skipped)), None)
+        if text is not None:
+            self._proposals.of(taught, text)
 
     def state(self) -> State:
         work, task, undo, redo = self.session.now()

@@ -13,6 +13,7 @@ from fstag.web.labelling.task import Task
 from fstag.web.labelling.texts import Input
 
 _ALSO_MARKED = "also marked"
+_CENT_DIGITS = 2
 
 
 def record_of(task: Task, source: Input, marked: Example, proposal: Proposal | None) -> Record:
@@ -33,7 +34,7 @@ def _extraction_of(task: Task, source: Input, marked: Example) -> Extraction:
     options = task.options_for([marked], with_patterns=False)
     if options is None:
         return NOTHING_FOUND
-    extraction: Extraction = task.given.tagger.extract(marked.text, now=source.now_of(marked.text), **options)
+    extraction: Extraction = task.given.tagger.bind(**options).extract(marked.text, now=source.now_of(marked.text))
     return extraction
 
 
@@ -81,6 +82,8 @@ def _value(entity: Entity) -> Value:
 def _written(value: Any) -> str:
     if not isinstance(value, Mapping):
         return str(value)
+    if "currency" in value and value["amount"] % 1 and round(value["amount"], _CENT_DIGITS) == value["amount"]:
+        value = {**value, "amount": f"{value['amount']:.{_CENT_DIGITS}f}"}
     between = " to " if "from" in value else " "
     return between.join(_written(part) for part in value.values() if part is not None)
 

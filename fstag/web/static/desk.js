@@ -86,7 +86,7 @@ export function clear(error) {
 // While the user reads, the server gets ready for the text as it is marked now. If that fails, it does so on Enter.
 const lookAhead = debounced(RESTING_MILLISECONDS, () => {
   if (!draft || isBusy || !canAccept()) return;
-  ask("look-ahead", { text: draft.card.text, marks: draft.marks }).catch(() => null);
+  return ask("look-ahead", { text: draft.card.text, marks: draft.marks }).catch(() => null);
 });
 onMarks(lookAhead);
 

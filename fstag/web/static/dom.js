@@ -33,11 +33,18 @@ export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ?
 export const sentence = (words) => words.charAt(0).toUpperCase() + words.slice(1) + (/[.?]$/.test(words) ? "" : ".");
 export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
-/** Runs `work` once calls have paused. It is given a function that says whether a later call has come since. */
+/**
+ * Runs `work` once calls have paused. It is given a function that says whether a later call has come since. A run waits
+ * for the one before, as a browser has few connections to a server and slow requests must not take them all.
+ */
 export function debounced(milliseconds, work) {
   let timer;
+  let lastRun = Promise.resolve();
   return () => {
     clearTimeout(timer);
-    const own = (timer = setTimeout(() => work(() => timer !== own), milliseconds));
+    const isStale = () => timer !== own;
+    const own = (timer = setTimeout(() => {
+      lastRun = lastRun.then(() => isStale() || work(isStale)).catch(reportError);
+    }, milliseconds));
   };
 }
