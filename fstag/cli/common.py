@@ -1,7 +1,7 @@
 """Options and steps that several commands share.
 
 A command takes a whole group of options as one parameter, such as `options: TaggerOptions`. Every file is read and
-checked before torch is imported.
+checked before a model is loaded.
 """
 
 import os
@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, cast
 import typer
 
 from fstag.core.binding import Binding, Threshold
-from fstag.core.bundled import bundled_names, pretrained
+from fstag.core.bundled import bundled_names
 from fstag.core.errors import InputError, excerpt, located
 from fstag.core.examples import Example
 from fstag.core.labels import Label, to_labels
@@ -29,10 +29,11 @@ from fstag.io.formats import FORMATS
 from fstag.io.formats.source import ReadOptions, Unlabelled
 from fstag.io.reading import load_labels, load_schema
 from fstag.io.texts import Kind, Texts, read_texts
+from fstag.loading.names import locate
 from fstag.values import make_context
 
 if TYPE_CHECKING:
-    from fstag.integrations.pipeline import FewShotTaggingPipeline
+    from fstag.inference.tagger import Tagger
 
 _SAVED_TASK = "tagger.json"
 _NO_TASK = "say what to tag: name labels with --label NAME, or give examples with --support FILE or --example"
@@ -47,7 +48,9 @@ Model = Annotated[
 Backend = Annotated[
     Literal["auto", "torch", "onnx", "onnx-int8"], typer.Option(help="How to run the encoder.", rich_help_panel=_MODEL)
 ]
-Device = Annotated[str | None, typer.Option(help="Such as cpu, cuda, cuda:1 or mps.", rich_help_panel=_MODEL)]
+Device = Annotated[
+    str | None, typer.Option(help="Such as cuda, cuda:1 or mps. By default the CPU.", rich_help_panel=_MODEL)
+]
 Support = Annotated[
     Path | None, typer.Option(help="Labelled examples: a file or folder in any known format.", rich_help_panel=_TASK)
 ]
@@ -204,8 +207,8 @@ class TaggerOptions(ExampleOptions):
         if self.has_whole_task and needs_task and support is None and labels is None:
             raise InputError(_NO_TASK)
 
-    def load(self, support: Schema | None = None, needs_task: bool = True) -> "FewShotTaggingPipeline":
-        """The bound pipeline. Its `tagger` is the plain one.
+    def load(self, support: Schema | None = None, needs_task: bool = True) -> "Tagger":
+        """The bound tagger.
 
         Args:
             support: In place of `given_support`.
@@ -271,46 +274,18 @@ def load_tagger(
     device: str | None = None,
     now: str | None = None,
     locale: str | None = None,
-) -> "FewShotTaggingPipeline":
-    """Without a model, the pipeline chooses a bundled one by the support."""
+) -> "Tagger":
+    """Without a model, a bundled one is chosen by the support."""
     schema = support if support is None or isinstance(support, Schema) else Schema(support)
-    location = None if model is None else _model_location(model)
     threshold = parse_threshold(thresholds or (), Binding(schema or Schema(), labels or ()).schema)
     described = dict(map(_description, descriptions or ())) or None
     if not _may_have_task(model):  # every label is known already, so a mistyped one need not wait for the model
         Binding().override(schema, labels, threshold, described)
 
-    from transformers import AutoModel, pipeline
+    from fstag.loading.load import load
 
-    from fstag.integrations.pipeline import TASK, FewShotTaggingPipeline
-    from fstag.storage.quiet import quiet_transformers
-
-    options: dict[str, Any] = {
-        "support": schema,
-        "labels": labels,
-        "threshold": threshold,
-        "descriptions": described,
-        "now": now,
-        "locale": locale,
-        "backend": backend,
-        "device": None if device is None else check_device(device),
-    }
-    with quiet_transformers():
-        if location is None:
-            return cast(FewShotTaggingPipeline, pipeline(cast(Any, TASK), **options))
-        loaded = AutoModel.from_pretrained(location, trust_remote_code=False)
-    return FewShotTaggingPipeline(loaded, **options)
-
-
-def check_device(name: str) -> str:
-    import torch
-
-    device = f"cuda:{name}" if name.isdecimal() else name
-    try:
-        torch.empty(1, device=device).cpu()
-    except (RuntimeError, AssertionError, ImportError) as error:  # torch asserts that it was built for the device
-        raise InputError(f"the device {excerpt(name)} cannot be used: {str(error).splitlines()[0]}") from None
-    return device
+    task = {"support": schema, "labels": labels, "threshold": threshold, "descriptions": described}
+    return load(model, backend=backend, device=device, now=now, locale=locale, **cast(Any, task))
 
 
 def check_output(path: Path, force: bool, *inputs: Path | None, folder: bool = False) -> None:
@@ -336,19 +311,11 @@ def check_output(path: Path, force: bool, *inputs: Path | None, folder: bool = F
         raise InputError(f"{path} cannot be written: {error.strerror}") from None
 
 
-def _model_location(model: str) -> str:
-    if model in bundled_names() and not os.path.exists(Path(model, "config.json")):
-        return pretrained(model)
-    if not os.path.isdir(model) and (model.count("/") != 1 or model.startswith((".", "/", "~"))):
-        raise InputError(f"{excerpt(model, 200)} is no bundled checkpoint, no folder and no Hub id (owner/name)")
-    return model
-
-
 def _may_have_task(model: str | None) -> bool:
     """Whether labels may have been saved with the model."""
     if model is None:
         return False
-    location = Path(_model_location(model))
+    location = Path(locate(model))
     return not location.is_dir() or (location / _SAVED_TASK).exists()
 
 
