@@ -11,7 +11,7 @@ from fstag.io.texts import Texts, listed_texts, read_texts, table_texts, text_na
 from fstag.values import Now, make_context
 from fstag.views.moments import with_now_column
 from fstag.views.sheets import SHEETS, check_records
-from fstag.views.tagged import FIELD_FORMATS, Heading, RowTagger, Tagged, redact_rows, tag_rows
+from fstag.views.tagged import FIELD_FORMATS, Heading, RowTagger, Tagged, tag_rows
 
 if TYPE_CHECKING:
     import pandas
@@ -57,11 +57,13 @@ def tag_table(
     if now_column is not None:
         texts = with_now_column(texts, str(now_column), locale)
     results: list[Tagged] = []
-    for batch in texts.batches():
-        rows = [row._replace(now=row.now or usual_now) for row in batch]
-        if format == "redacted":
-            results += redact_rows(tagger, rows, texts.text_column)
-        else:
+    if format == "redacted":
+        from fstag.views.redacted.rows import redacted_batches  # which compiles many patterns
+
+        results += (Tagged(row) for rows in redacted_batches(tagger.redactor(), texts) for row in rows)
+    else:
+        for batch in texts.batches():
+            rows = [row._replace(now=row.now or usual_now) for row in batch]
             results += tag_rows(tagger, rows, intents, format in FIELD_FORMATS, locale)
     laid_out = SHEETS[format](Heading(texts, tagger.schema, intents))
     made = [(at, cells) for at, tagged in enumerate(results) for cells in laid_out.rows_of(at + 1, tagged)]

@@ -17,8 +17,7 @@ from fstag.core.markup import to_markup
 from fstag.core.rows import with_intent
 from fstag.core.safe import one_line, visible
 from fstag.io import delimited, streams, tables
-from fstag.io.documents.document import FILE
-from fstag.io.files import is_stream, staged_folder
+from fstag.io.files import is_stream
 from fstag.io.formats import conll
 from fstag.io.formats import tagged as tagged_json
 from fstag.io.texts import Texts
@@ -27,7 +26,7 @@ from fstag.views.sheets import SHEETS
 from fstag.views.tagged import FIELD_FORMATS, Heading, Tagged
 
 Format = Literal["colour", "markup", "jsonl", "conll", "csv", "html", "table", "records", "spans", "redacted"]
-Container = Literal["text", "csv", "tsv", "xlsx", "jsonl", "json", "folder"]
+Container = Literal["text", "csv", "tsv", "xlsx", "jsonl", "json"]
 
 _TABLES: tuple[Format, ...] = ("table", "records", "spans", "redacted")
 # What a file of each name is, and the formats that it can hold, with the default first.
@@ -79,11 +78,8 @@ class Output:
             workbooks.check_room(texts, self.format)
 
     def write(self, heading: Heading, results: Iterable[Tagged]) -> None:
-        container = self.container or _like_input(heading.texts)
-        if container == "folder" and self.path is not None:
-            _write_documents(self.path, results)
-        elif self.path is None:
-            self._write_text(container, heading, results, sys.stdout)
+        if self.path is None:
+            self._write_text(self.container or _like_input(heading.texts), heading, results, sys.stdout)
         else:
             with streams.create_bytes(self.path) as raw:
                 self.write_into(raw, heading, results)
@@ -157,15 +153,6 @@ def _like_input(texts: Texts) -> Container:
     if texts.kind in ("lines", "document"):
         return "text"
     return "csv" if texts.kind in ("csv", "xlsx") else "json" if texts.kind == "json" else "jsonl"
-
-
-def _write_documents(folder: Path, results: Iterable[Tagged]) -> None:
-    with staged_folder(folder) as stage:
-        for tagged in results:
-            path = stage / f"{tagged.row.cells[FILE]}{'.txt' if tagged.row.is_converted else ''}"
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with streams.create_bytes(path) as stream:
-                stream.write(tagged.row.text.encode())
 
 
 def _write_json(records: Iterable[Mapping[str, object]], stream: TextIO, as_list: bool) -> None:

@@ -1,6 +1,6 @@
 """Rows with what a tagger found in them, on their way to an output."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol
@@ -25,7 +25,7 @@ class RowTagger(Protocol):
     def __call__(self, inputs: Any, *, now: Any = None, locale: str | None = None) -> Any: ...
     def parse(self, inputs: Any, *, now: Any = None, locale: str | None = None) -> Any: ...
     def extract(self, inputs: Any, *, now: Any = None, locale: str | None = None) -> Any: ...
-    def redact(self, inputs: Any) -> Any: ...
+    def redactor(self, *, threshold: Any = None) -> Any: ...
 
 
 @dataclass(frozen=True)
@@ -118,12 +118,3 @@ def _tagged(
 
 def _with_pages(row: Row, entities: Entities) -> Entities:
     return [{**entity, "page": row.page_of(entity["start"])} for entity in entities] if row.page_starts else entities
-
-
-def redact_rows(tagger: RowTagger, rows: Sequence[Row], text_column: str) -> Iterable[Tagged]:
-    """The redacted text takes the place of the original, also in any other cell that is a copy of it."""
-    for row, redacted in zip(rows, tagger.redact([row.text for row in rows]), strict=True):
-        if redacted != row.text:
-            copies = [name for name, cell in row.cells.items() if name == text_column or cell == row.text]
-            row = row._replace(text=redacted, cells={**row.cells, **dict.fromkeys(copies, redacted)})
-        yield Tagged(row)

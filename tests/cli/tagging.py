@@ -10,6 +10,7 @@ from pathlib import Path
 import openpyxl
 
 from fstag import Label, Schema
+from tests.redaction.stand_in import redactor_finding
 
 MESSAGES = "id,text,city\n007,Oslo to NYC for 20,home\n,,\n9,thanks,=1+1\n"
 
@@ -31,8 +32,8 @@ class StandIn:
     def extract(self, texts):
         return [{"entities": spans, "review": [], "doubt": 0} for spans in self(texts)]
 
-    def redact(self, texts):
-        return [self.SPAN.sub(lambda found: f"<{found.lastgroup}>", text) for text in texts]
+    def redactor(self, **options):
+        return redactor_finding(("Oslo|NYC", "city"), (r"\d+", "price"), labels=self.labels, **options)
 
     def _entity(self, found):
         entity = {"entity_group": found.lastgroup, "score": 0.5, "word": found[0]}

@@ -256,6 +256,15 @@ def test_a_folder_with_a_dot_in_its_name_is_written_as_a_folder(run, output):
     assert Path(output, "a.txt").read_text() == "to <city>"
 
 
+def test_redaction_never_replaces_a_file_that_an_input_links_to(run):
+    for folder in ("raw", "picked"):
+        Path(folder).mkdir()
+    Path("raw/a.txt").write_text("to Oslo")
+    Path("picked/a.txt").symlink_to("../raw/a.txt")
+    run("--input picked --format redacted --output raw --force", code=2)
+    assert Path("raw/a.txt").read_text() == "to Oslo"
+
+
 def test_an_error_in_tagging_names_its_row(run, monkeypatch):
     def refuse(word):
         def tag(self, texts):
@@ -309,7 +318,8 @@ def test_data_frames():
     spans = tag_table(StandIn(), frame, "body", format="spans")
     pandas.testing.assert_frame_equal(spans[["n", 5]], frame.iloc[[0, 0], :2])
     assert list(spans["value"]) == ["Oslo", "20"] and "body" not in spans
-    redacted = tag_table(StandIn(), frame, "body", format="redacted")
+    with pytest.warns(UserWarning, match="not searched"):
+        redacted = tag_table(StandIn(), frame, "body", format="redacted")
     pandas.testing.assert_frame_equal(redacted, frame.assign(body=["<city> <price>", None]))
     pandas.testing.assert_frame_equal(frame, before)
     with pytest.raises(InputError, match="no column is called 'text'"):
