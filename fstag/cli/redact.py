@@ -104,7 +104,7 @@ def redact(
         vault, keep_vault = stack.enter_context(_vault(redaction.vault))
         redactor = _redactor(options, redaction, vault)
         record = stack.enter_context(_audits(redaction.audit or ()))
-        advance = stack.enter_context(progress(opened and len(opened.rows)))
+        advance = stack.enter_context(progress(None if opened is None else len(opened.rows)))
         run = Run(redactor, settings, record, advance)
         if opened is None:
             assert source is not None and output is not None

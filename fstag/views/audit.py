@@ -82,7 +82,7 @@ def _entries(file: str, part: Part, redaction: Redaction) -> Iterator[Entry]:
         line, counted = line + text.count("\n", counted, start), start
         yield {
             "file": file,
-            "place": ", ".join(filter(None, [part.place, has_lines and f"line {line}"])),
+            "place": ", ".join(filter(None, [part.place, f"line {line}" if has_lines else ""])),
             "replaced": "replacement" in item,
             **item,
             "score": round(item["score"], _SCORE_DIGITS),

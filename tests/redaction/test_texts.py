@@ -33,6 +33,7 @@ from tests.redaction.stand_in import MARKED, NEAR, WEAK, model_finding, redact, 
         ("see https://example.org/a?token=abc123def.", "see <secret_url>."),
         ("db=postgres://ana:pw@db.example.org/x", "db=<secret_url>"),
         ("DB_PASSWORD='correct horse' x", "DB_PASSWORD='<secret>' x"),
+        ("db:\n  password: correct horse\n  token_limit: 4096", "db:\n  password: <secret>\n  token_limit: 4096"),
         ("key sk-" + "aB3x" * 6, "key <secret>"),
         ("-----BEGIN PRIVATE KEY-----\nMIIEv\n-----END PRIVATE KEY-----\nok", "<secret>\nok"),
         ("born on 3 March 1984 in", "born on <date_of_birth> in"),
@@ -162,6 +163,11 @@ def test_a_fields_key_says_what_it_holds():
     assert [one["text"] for one in redactions] == ["104233", "<id_number>", "<date_of_birth>", "<person>"]
 
 
+def test_the_number_of_an_invoice_is_nobodys():
+    text = "Invoice No: INV-204471, and 558120"
+    assert redact(text, (r"\d{6}", "account_number")) == "Invoice No: INV-204471, and <account_number>"
+
+
 def test_a_weak_hit_does_not_spread():
     text = "Ask Jenkins. The Jenkins job failed."
     assert redact(text, ("(?<=Ask )Jenkins", "person", WEAK)) == "Ask <person>. The Jenkins job failed."
@@ -245,6 +251,16 @@ def test_a_value_goes_from_parts_that_are_not_searched_even_if_it_is_weak():
     ]
     (redactions,) = redactor_finding(("Maria Lopez|Tom Baker", "person", WEAK)).rows([row])
     assert [one["text"] for one in redactions] == ["from <person>", "Re: <person> and Tom Baker", "<person>"]
+
+
+def test_a_weak_hit_also_goes_from_the_fields_of_its_row():
+    row = [Part("signed by Okafor", "note"), Part("OKAFOR", "ref")]
+    (redactions,) = redactor_finding(("Okafor", "person", WEAK)).rows([row])
+    assert [one["text"] for one in redactions] == ["signed by <person>", "<person>"]
+
+
+def test_a_label_of_the_users_may_be_a_number():
+    assert redact('{"age": 34, "n": 7}', ("(?<=age: )34", "age"), labels=["age"]) == '{"age": "<age>", "n": 7}'
 
 
 def test_details_say_why():

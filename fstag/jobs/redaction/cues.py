@@ -29,8 +29,10 @@ _CODE = (
     r"(?:[\-./][A-Za-z\d]{1,12}+| \d{2,6}+(?![\w/:])){0,8}+(?: [A-D]\b)?"
 )
 _PHONE = r"\(?\+?\(?\d(?:[ ().\-/]{0,2}\d){6,14}+"
-_TOKEN = r"""(?<=")[^"\n]{1,200}+(?=")|(?<=')[^'\n]{1,200}+(?=')|[^\s"'<>`]{1,2000}?(?=[.,;)]?(?:[\s"'<>`]|$)|&\w+=)"""
-_WHOLE_FIELD = r"(?<=^\w{1,20}(?: \w{1,20}){0,2}: )[^\n]{1,200}+\Z"  # a cell, or a string of JSON
+_TOKEN = (
+    r"""(?<=")[^"\n]{1,200}+(?=")|(?<=')[^'\n]{1,200}+(?=')|[^\s"'<>`]{1,2000}?(?=[.,;:)]{0,3}(?:[\s"'<>`]|$)|&\w+=)"""
+)
+_WHOLE_FIELD = r"(?m:(?<=^ {0,20}\w{1,40}(?: \w{1,20}){0,2}: )[^\r\n]{1,200}+(?=\r?$))"  # a cell, or a line's rest
 _HANDLE = r"\w(?:[.\-\\]?\w){1,38}+(?![@(])"
 _LONE_HANDLE = rf"{_HANDLE}(?! (?!(?:from|by|on|at|and|with)\b)\p{{L}})"  # not "for user acceptance tests"
 _NAME_WORD = (
@@ -50,7 +52,7 @@ class Cue:
 
     def __init__(self, words: str, link: str, value: str, accepts: Callable[[str], bool] = bool) -> None:
         spelled = words.replace(" ", r"[ _\-]?")
-        self._source = rf"{_WORD_START}(?i:{spelled})(?!\p{{L}}){link}(?P<value>{value})"
+        self._source = rf"{_WORD_START}(?i:{spelled})(?!_?\p{{L}}){link}(?P<value>{value})"
         self._accepts = accepts
 
     def __call__(self, text: str) -> Iterator[Offsets]:
@@ -166,7 +168,7 @@ IDENTITY_NUMBERS = (
     Cue(rf"(?:{_PAPERS}|id|identity) number|ssn", _ANSWERED, _CODE, _is_number),
 )
 
-_PASSWORD = r"password|passwd|passphrase|passcode|pwd?(?![=:] ?/)|passwort|mot de passe"
+_PASSWORD = r"password(?: hash| confirm(?:ation)?)?|passwd|passphrase|passcode|pwd?(?![=:] ?/)|passwort|mot de passe"
 _KEY = r"(?:api|access|secret|private|auth|licen[cs]e) key"
 _KNOWN_TOKEN = r"(?:access|auth|api|refresh|session|bearer) token"
 SECRETS = (

@@ -74,5 +74,6 @@ def joined(hits: list[Hit]) -> Hit:
 
 
 def _weight(hit: Hit) -> tuple[int, int]:
-    """A rule gives way only to a guess of over twice its length."""
-    return (hit.end - hit.start) * (2 if hit.cause in _RULES else 1), -_PRECEDENCE.index(hit.cause)
+    """A rule gives way only to a guess of over twice its length, and so does a sure guess to a weak one."""
+    trust = 4 if hit.cause in _RULES else 2 if hit.is_sure else 1
+    return trust * (hit.end - hit.start), -_PRECEDENCE.index(hit.cause)

@@ -18,11 +18,10 @@ from fstag.jobs.redaction.wholes import TELLING_DIGITS, count_digits, touched, w
 
 BELOW = "below the threshold"
 _LOOSE_MARKS = " ,;:"
-# A field by which tables are joined. The model takes its value for a person's identity or account number.
-_THINGS_NUMBER = regex.compile(
-    r"(?:(?:(?:order|ticket|row|product|item|invoice|transaction|request|trace|message|event) )?(?:id|no|number)|sku)"
-    r": [\p{L}_\-]*+\d[\w\-]*+"
-)
+# Before a number by which records are joined. The model takes those for a person's identity or account number.
+_THING = r"order|ticket|row|product|item|invoice|transaction|request|trace|event|po|sku"
+_OF_A_THING = regex.compile(rf"(?ir)(?:\b(?:{_THING})(?:[ _]?(?:id|no\.?|number))?[:=]?|^id:) ?(?:\| )?#?")
+_THINGS_NUMBER = regex.compile(r"[\p{L}_\-]*+\d[\w\-]*+")
 _UNLIKE = "unlike the label's values"
 _COMMON = "only common words"
 
@@ -52,7 +51,7 @@ def looks_of(schema: Schema) -> Mapping[str, Looks]:
 def judge(hit: Hit, reading: Reading, wholes: Sequence[Offsets], looks: Looks) -> Iterator[Hit | Miss]:
     """The hit as it is to be replaced, or why it is not."""
     text = reading.text
-    if looks.kind is not None and _THINGS_NUMBER.fullmatch(text):
+    if looks.kind is not None and _is_things_number(text, *widened(hit.start, hit.end, wholes)):
         yield Miss(hit, "the number of a record")
     elif looks.kind is PERSON and not touched(hit.start, hit.end, wholes):
         for start, end in names.separated(text, hit.start, hit.end):
@@ -60,8 +59,12 @@ def judge(hit: Hit, reading: Reading, wholes: Sequence[Offsets], looks: Looks) -
     else:
         written = text[hit.start : hit.end]
         start, end = hit.end - len(written.lstrip(_LOOSE_MARKS)), hit.start + len(written.rstrip(_LOOSE_MARKS))
-        if start < end:
-            yield _judge_value(hit._replace(start=start, end=end), text[slice(*widened(start, end, wholes))], looks)
+        hit = hit._replace(start=start, end=end) if start < end else hit
+        yield _judge_value(hit, text[slice(*widened(hit.start, hit.end, wholes))], looks)
+
+
+def _is_things_number(text: str, start: int, end: int) -> bool:
+    return bool(_THINGS_NUMBER.fullmatch(text, start, end) and _OF_A_THING.match(text, 0, start))
 
 
 def _judge_value(hit: Hit, value: str, looks: Looks) -> Hit | Miss:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from fstag.core.examples import Span
+from fstag.core.examples import ScoredSpan, Span
 
 _EDGE = 0.25  # of a stretch's highest score; what scores less beside it is a stretch of its own
 _NOTHING = 1e-9  # what rounding leaves of a sum
@@ -20,7 +20,7 @@ class _Step(NamedTuple):
     score: float
 
 
-def pooled(text: str, spans: Iterable[tuple[Span, float]]) -> Iterator[tuple[Span, float]]:
+def pooled(text: str, spans: Iterable[ScoredSpan]) -> Iterator[ScoredSpan]:
     """Stretches of one label are apart, and each has the highest sum of scores at any of its characters."""
     changes: dict[str, dict[int, float]] = defaultdict(lambda: defaultdict(float))
     for (start, end, label), score in spans:
@@ -35,7 +35,8 @@ def pooled(text: str, spans: Iterable[tuple[Span, float]]) -> Iterator[tuple[Spa
             for start, end, score in _stretches(run):
                 written = text[start:end]
                 if written.strip():
-                    yield Span(end - len(written.lstrip()), start + len(written.rstrip()), label), min(score, 1.0)
+                    span = Span(end - len(written.lstrip()), start + len(written.rstrip()), label)
+                    yield ScoredSpan(span, min(score, 1.0))
 
 
 def _runs(steps: list[_Step]) -> Iterator[list[_Step]]:

@@ -147,7 +147,8 @@ def _json_values(text: str) -> Iterator[list[regex.Match[str]]]:
     """The tokens of each object or list. One that breaks off, as in a log that cuts its lines, counts up to there."""
     position = 0
     while opening := _JSON_START.search(text, position):
-        tokens, depth, position = [], 0, opening.start()
+        tokens: list[regex.Match[str]] = []
+        depth, position = 0, opening.start()
         while (depth or not tokens) and (token := _JSON_TOKEN.match(text, position)):
             tokens.append(token)
             depth += bool(token["open"]) - bool(token["close"])

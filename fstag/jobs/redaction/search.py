@@ -7,7 +7,7 @@ from functools import lru_cache
 import regex
 
 from fstag.core.errors import InputError, excerpt, located
-from fstag.core.examples import Span
+from fstag.core.examples import ScoredSpan
 from fstag.core.labels import Label
 from fstag.core.patterns import Pattern
 from fstag.core.schema import Schema
@@ -26,9 +26,7 @@ from fstag.jobs.redaction.wholes import count_digits, touched
 
 _NEAR = 0.25  # of its threshold; a span that scores more is a near miss
 _LIKELY = 0.5  # what an English model must score in another language
-_FEWEST_DIGITS = 4  # in a text without letters, for the model to be asked about it
-
-ScoredSpans = Sequence[tuple[Span, float]]
+_FEWEST_DIGITS = 4
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ class Model:
         for_other_scripts: Gives the model that reads the rest. Without one, such text is refused.
     """
 
-    tag: Callable[[Schema, Sequence[str], float], Sequence[ScoredSpans]]
+    tag: Callable[[Schema, Sequence[str], float], Sequence[Sequence[ScoredSpan]]]
     threshold: float
     sure_threshold: float
     scripts: Sequence[str] | None = None
@@ -53,11 +51,16 @@ class Model:
 
 @dataclass(frozen=True)
 class _Question:
-    """A schema to tag with, and the user's label for each of its labels that is wanted."""
+    """A schema to tag with, and the user's label for each of its labels that is wanted.
+
+    Args:
+        reads_numbers: Whether a field that is a mere number is worth asking about, as for a label `age`.
+    """
 
     schema: Schema
     labels: Mapping[str, str]
     looks: Mapping[str, Looks]
+    reads_numbers: bool
 
 
 class Search:
@@ -84,7 +87,7 @@ class Search:
         searched = [found for found in findings if found.reading.searched]
         for found in searched:
             found.hits += (hit for hit in self._by_rules(found.reading) if hit.start >= found.reading.first)
-        self._by_models([found for found in searched if _is_for_the_model(found.reading)])
+        self._by_models([found for found in searched if not found.reading.is_key])
 
     def _by_rules(self, reading: Reading) -> Iterator[Hit]:
         text, first = reading.text, reading.first
@@ -105,7 +108,7 @@ class Search:
         yield from (Hit(first + start, first + end, "encoded", 1.0, "encoded") for start, end in shapes.encoded(own))
 
     def _by_models(self, findings: Sequence[Findings]) -> None:
-        """A line with letters that the model cannot read goes to another model too, or else only to that."""
+        """A line with letters that the model cannot read goes to another model too."""
         model = self._model
         foreign = [(found, *line) for found in findings for line in _foreign_lines(found.reading.text, model.scripts)]
         if foreign and self._questions:
@@ -120,13 +123,14 @@ class Search:
         self._by_model(model, [(found, 0, len(found.reading.text)) for found in findings])
 
     def _by_model(self, model: Model, stretches: Sequence[tuple[Findings, int, int]]) -> None:
-        texts = list(dict.fromkeys(found.reading.text[start:end] for found, start, end in stretches))
         thresholds = {label.name: self._threshold_for(label, model.threshold) for label in self._schema.labels}
-        for question in self._questions if texts else ():
+        for question in self._questions:
+            asked_of = [one for one in stretches if question.reads_numbers or not _is_mere_number(one[0].reading)]
+            texts = list(dict.fromkeys(found.reading.text[start:end] for found, start, end in asked_of))
             lowest = _NEAR * min(thresholds[label] for label in question.labels.values())
-            tagged = zip(texts, model.tag(question.schema, texts, lowest), strict=True)
+            tagged = zip(texts, model.tag(question.schema, texts, lowest) if texts else (), strict=True)
             answers = {text: list(pooled(text, spans)) for text, spans in tagged}
-            for found, offset, stop in stretches:
+            for found, offset, stop in asked_of:
                 for (start, end, asked), score in answers[found.reading.text[offset:stop]]:
                     label = question.labels.get(asked)
                     start, end = max(offset + start, found.reading.first), offset + end
@@ -144,11 +148,11 @@ class Search:
         known = {label.name for label in schema.tagged_labels if self._is_only_a_kind(label)}
         by_kind = {self.kinds[name].name: name for name in sorted(known, reverse=True)}
         if wanted := {kind: name for kind, name in by_kind.items() if kind in examples().shown_labels}:
-            yield _Question(examples(), wanted, looks_of(examples()))
+            yield _Question(examples(), wanted, looks_of(examples()), reads_numbers=False)
         own = [label for label in schema.labels if label.name not in known - schema.shown_labels]
         if own:
             asked = schema if len(own) == len(schema.labels) else Schema(schema.examples, own)
-            yield _Question(asked, {name: name for name in asked.tag_set.labels}, looks)
+            yield _Question(asked, {name: name for name in asked.tag_set.labels}, looks, reads_numbers=True)
 
     def _is_only_a_kind(self, label: Label) -> bool:
         """Whether it comes from the preset, or has nothing but the name of a known kind."""
@@ -179,10 +183,11 @@ def _known_values(labels: tuple[Label, ...]) -> ValueIndex[str]:
     return index
 
 
-def _is_for_the_model(reading: Reading) -> bool:
+def _is_mere_number(reading: Reading) -> bool:
+    """A number of JSON, or a field with no letter and few digits."""
     own = reading.text[reading.first :]
-    is_short_number = reading.first and not any(map(str.isalpha, own)) and count_digits(own) < _FEWEST_DIGITS
-    return not reading.is_key and not reading.quote and not is_short_number
+    is_short = reading.first > 0 and not any(map(str.isalpha, own)) and count_digits(own) < _FEWEST_DIGITS
+    return is_short or bool(reading.quote)
 
 
 def _foreign_lines(text: str, scripts: Sequence[str] | None) -> Iterator[Offsets]:

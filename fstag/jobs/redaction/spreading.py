@@ -37,11 +37,9 @@ def spread(row: Sequence[Findings], is_person: IsPerson) -> None:
         return
     followed = [source for source in found if source.hit.cause != "encoded" and _is_telling(source.value)]
     sure = Recurrences(_spellings([source for source in followed if source.hit.is_sure], is_person))
-    # The model has had its own look at each place in a searched text, but at none in the others.
-    everywhere = all(findings.reading.searched for findings in row)
-    any_hit = sure if everywhere else Recurrences(_spellings(followed, is_person))
+    any_hit = sure if all(map(_is_prose, row)) else Recurrences(_spellings(followed, is_person))
     for findings in row:
-        _add(findings, _recurring(findings, sure if findings.reading.searched else any_hit))
+        _add(findings, _recurring(findings, sure if _is_prose(findings) else any_hit))
     copied = dict(copy for findings in row for copy in _wholes_inside(findings))
     for findings in row if copied else ():
         _add(findings, _copies(findings, copied))
@@ -49,6 +47,11 @@ def spread(row: Sequence[Findings], is_person: IsPerson) -> None:
     for findings in row:
         findings.hits = list(_adjoining_joined(findings, is_person))
     _link_names(row, is_person)  # by the initials too, now that they are joined
+
+
+def _is_prose(findings: Findings) -> bool:
+    """Whether the model has judged each place in its context, so that a weak hit elsewhere adds nothing."""
+    return findings.reading.searched and not findings.reading.first
 
 
 def _is_telling(value: str) -> bool:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _FORMAT = 1
 _OWNER_ONLY = 0o600
+_CASED = ("secret", "secret_url")
 
 IsTaken = Callable[[str], bool]
 
@@ -93,7 +94,7 @@ class Vault:
         with self._lock:
             if known := self._entries.get(_key("numbered", label, value)):
                 return known.pseudonym
-            if len(namesakes := self._by_surname.get((label, identity(value)), ())) == 1:
+            if len(namesakes := self._by_surname.get((label, identity(value)), [])) == 1:
                 return namesakes[0].pseudonym
             numbered = (f"<{label}_{number}>" for number in count(self._numbers[label] + 1))
             return self._add(_Entry("numbered", label, value, self._first_free(numbered, is_taken)))
@@ -156,8 +157,6 @@ def _key(style: str, label: str, value: str) -> tuple[str, str, str]:
         return style, label, names.name_key(value)
     if kind is not None and kind.is_grouped:
         return style, label, identity(value)
-    return (
-        style,
-        label,
-        value if kind is not None and kind.name.startswith("secret") else " ".join(value.casefold().split()),
-    )
+    if kind is not None and kind.name in _CASED:
+        return style, label, value
+    return style, label, " ".join(value.casefold().split())

@@ -63,7 +63,7 @@ class Run:
         paths = {PurePosixPath(path.relative_to(source).as_posix()): path for path in files_below(source)}
         known: _Known = defaultdict(dict)
         with staged_folder(target) as stage:
-            written = {}
+            written: dict[PurePosixPath, tuple[Path, str]] = {}  # where each waits, and its added suffix
             for name, opened in self._opened(paths):
                 content = self.file(opened, str(name), _remembering(name, known))
                 written[name] = stage / f".{len(written)}", opened.added_suffix
