@@ -114,7 +114,7 @@ def main() -> None:
     parser.add_argument("--model", default="small")
     parser.add_argument("--backend", default="auto")
     arguments = parser.parse_args()
-    tagger = load_tagger(arguments.model, backend=arguments.backend).tagger
+    tagger = load_tagger(arguments.model, backend=arguments.backend)
     for part in arguments.parts:
         PARTS[part](tagger, arguments.data)
 

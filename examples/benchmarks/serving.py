@@ -102,7 +102,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         support = Path(folder, "support.jsonl")
         fstag.write_examples(examples, support)
-        tagger = load_tagger(arguments.model, load_schema(support), backend=arguments.backend).tagger
+        tagger = load_tagger(arguments.model, load_schema(support), backend=arguments.backend)
         serial = {text: tagger(text) for text in texts[:COMPARED]}
         options = ["--support", support, "--model", arguments.model, "--backend", arguments.backend]
         with started("serve", *options) as server:

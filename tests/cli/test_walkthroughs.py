@@ -23,7 +23,7 @@ def elsewhere(tmp_path, monkeypatch):
 def read_page(name):
     """Its files by name, and the arguments of its commands."""
     page = (ROOT / "docs" / name).read_text("utf-8")
-    return dict(FILE.findall(page)), re.findall(r"^fstag ((?:tag|evaluate) .+)", page, re.MULTILINE)
+    return dict(FILE.findall(page)), re.findall(r"^fstag ((?:tag|evaluate|redact) .+)", page, re.MULTILINE)
 
 
 def run(command):
@@ -33,7 +33,7 @@ def run(command):
 
 
 def test_redaction():
-    files, (command,) = read_page("redaction.md")
+    files, (command, *_) = read_page("redaction.md")
     wanted = files.pop("redacted.csv")
     for name, content in files.items():
         Path(name).write_text(content, "utf-8")
