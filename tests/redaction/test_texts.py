@@ -141,10 +141,12 @@ def test_weak_hits_must_look_like_their_labels_values():
     assert redact(text, *weak, support=MARKED) == "1. The Employee shall report to <person> on line 208, jamais."
 
 
-def test_an_english_models_weak_hits_do_not_count_in_another_language():
+def test_an_english_models_weak_hits_must_stand_out_in_another_language():
     model = model_finding("Brandt", ("Schade|Okafor", "person", WEAK), scripts=["Latin"])
     text = "Schade, dass Brandt nicht kommt.\nSo is Okafor."
     assert redact(text, model=model) == "Schade, dass <person> nicht kommt.\nSo is <person>."
+    assert redact("Demande à Okafor si elle est là", model=model) == "Demande à <person> si elle est là"
+    assert redact("Das ist sehr Schade", model=model) == "Das ist sehr Schade"
 
 
 def test_names_that_are_also_words():

@@ -13,7 +13,7 @@ from fstag.jobs.redaction import names
 from fstag.jobs.redaction.hits import Hit, Miss
 from fstag.jobs.redaction.kinds import PERSON, Kind, kind_of
 from fstag.jobs.redaction.readings import Reading
-from fstag.jobs.redaction.vocabulary import says_nothing
+from fstag.jobs.redaction.vocabulary import PARTICLES, has_german, letter_words, says_nothing
 from fstag.jobs.redaction.wholes import TELLING_DIGITS, count_digits, touched, widened
 
 BELOW = "below the threshold"
@@ -22,6 +22,8 @@ _LOOSE_MARKS = " ,;:"
 _THING = r"order|ticket|row|product|item|invoice|transaction|request|trace|event|po|sku"
 _OF_A_THING = regex.compile(rf"(?ir)(?:\b(?:{_THING})(?:[ _]?(?:id|no\.?|number))?[:=]?|^id:) ?(?:\| )?#?")
 _THINGS_NUMBER = regex.compile(r"[\p{L}_\-]*+\d[\w\-]*+")
+_LIKELY = 0.5
+_AROUND = 60  # characters
 _UNLIKE = "unlike the label's values"
 _COMMON = "only common words"
 
@@ -63,6 +65,19 @@ def judge(hit: Hit, reading: Reading, wholes: Sequence[Offsets], looks: Looks) -
         yield _judge_value(hit, text[slice(*widened(hit.start, hit.end, wholes))], looks)
 
 
+def stands_out(hit: Hit, reading: Reading) -> bool:
+    """Whether to hear an English model in another language, any word of which it may take for a name."""
+    text = reading.text
+    value = text[hit.start : hit.end]
+    if hit.score > _LIKELY or count_digits(value):
+        return True
+    words = [word for word in letter_words(value) if word not in PARTICLES]
+    if not words or not all(word[0].isupper() for word in words):
+        return False
+    is_mere_noun = not hit.is_sure and has_german(text[max(hit.start - _AROUND, 0) : hit.end + _AROUND])
+    return len(words) > 1 or not (is_mere_noun or names.opens_sentence(text, hit.start))
+
+
 def _is_things_number(text: str, start: int, end: int) -> bool:
     return bool(_THINGS_NUMBER.fullmatch(text, start, end) and _OF_A_THING.match(text, 0, start))
 
@@ -86,8 +101,8 @@ def _judge_name(hit: Hit, reading: Reading) -> Hit | Miss:
     text = reading.text
     extent = names.trimmed(text, hit.start, hit.end)
     if extent is None:
-        stands_out = names.may_be_name(text[hit.start : hit.end]) and not names.opens_sentence(text, hit.start)
-        return hit if hit.is_sure and stands_out else Miss(hit, _COMMON)
+        is_marked = names.may_be_name(text[hit.start : hit.end]) and not names.opens_sentence(text, hit.start)
+        return hit if hit.is_sure and is_marked else Miss(hit, _COMMON)
     if not hit.is_sure and says_nothing(text[slice(*extent)]):
         return Miss(hit, _COMMON)
     start, end = names.completed(text, *extent, reading.first)

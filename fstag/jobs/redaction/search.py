@@ -18,14 +18,13 @@ from fstag.jobs.redaction import names, shapes
 from fstag.jobs.redaction.examples import examples
 from fstag.jobs.redaction.findings import LINE, Findings
 from fstag.jobs.redaction.hits import Hit, Miss
-from fstag.jobs.redaction.judging import BELOW, Looks, judge, looks_of
+from fstag.jobs.redaction.judging import BELOW, Looks, judge, looks_of, stands_out
 from fstag.jobs.redaction.kinds import PERSON, Kind
 from fstag.jobs.redaction.pooling import pooled
 from fstag.jobs.redaction.readings import Reading
 from fstag.jobs.redaction.wholes import count_digits, touched
 
 _NEAR = 0.25  # of its threshold; a span that scores more is a near miss
-_LIKELY = 0.5  # what an English model must score in another language
 _FEWEST_DIGITS = 4
 
 
@@ -168,8 +167,10 @@ def _weigh(hit: Hit, found: Findings, model: Model, threshold: float, looks: Loo
         return
     if hit.score <= threshold:
         yield Miss(hit, BELOW)
-    elif hit.score < _LIKELY and model.scripts and touched(hit.start, hit.end, found.in_another_language):
-        yield Miss(hit, "in a language that the model does not know")  # any word of it would pass for a name
+    elif (
+        model.scripts and touched(hit.start, hit.end, found.in_another_language) and not stands_out(hit, found.reading)
+    ):
+        yield Miss(hit, "in a language that the model does not know")
     elif hit.is_sure or not found.is_ruled_otherwise(hit):
         yield from judge(hit, found.reading, found.wholes, looks)
 

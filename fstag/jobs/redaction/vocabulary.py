@@ -96,6 +96,7 @@ NO_NAMES = _words(_ROLES, _FIELDS) | TITLES
 _ENGLISH = _words(_FUNCTION_WORDS, _TALK)
 _FOREIGN = _words(_GERMAN, _FRENCH, _SPANISH_AND_PORTUGUESE, _ITALIAN_AND_DUTCH) | PARTICLES
 ORDINARY = (NO_NAMES | _ENGLISH | _FOREIGN) - ALSO_NAMES
+_ONLY_GERMAN = _words(_GERMAN) - _words(_FRENCH, _SPANISH_AND_PORTUGUESE, _ITALIAN_AND_DUTCH) - _ENGLISH
 _FEWEST_FOREIGN = 2
 
 
@@ -112,6 +113,11 @@ def is_common(word: str) -> bool:
 def says_nothing(value: str) -> bool:
     """Whether a value has no digit, and no word but common ones."""
     return not any(map(str.isdigit, value)) and all(map(is_common, letter_words(value)))
+
+
+def has_german(text: str) -> bool:
+    """In German every noun has a capital."""
+    return any(word.casefold() in _ONLY_GERMAN for word in letter_words(text))
 
 
 def is_another_language(line: str) -> bool:
