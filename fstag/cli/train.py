@@ -12,6 +12,8 @@ from fstag.training.settings import TrainingSettings as Settings
 
 VALIDATION_EPISODES = 20
 
+Kind = Literal["evidence", "ltapnet", "dcen", "kernel", "proto"]
+
 
 def _option(panel: str, help: str, **more: Any) -> Any:
     return typer.Option(help=help, rich_help_panel=panel, **more)
@@ -21,7 +23,7 @@ def train(
     encoder: Annotated[str, typer.Option(help="A text encoder's Hub id or folder.")],
     sources: Annotated[list[Path], typer.Option("--train", help="Examples or episodes. Repeat it for more domains.")],
     output: Annotated[Path, typer.Option(help="Ends up a checkpoint. After a kill, the same command resumes.")],
-    model: Annotated[Literal["ltapnet", "dcen", "kernel", "proto"], typer.Option(help="Which model.")] = "kernel",
+    model: Annotated[Kind, typer.Option(help="Which model. The bundled checkpoints are evidence.")] = "evidence",
     model_settings: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="NAME=VALUE", help="A setting of the model, as in pairwise=false."),
@@ -96,6 +98,8 @@ def train(
     from fstag.training import job, loop
 
     trained = job.new_model(model, encoder, chosen, seed)
+    if model == "evidence" and "word_shapes" not in chosen:
+        job.add_shapes_if_uncased(trained)
     result = loop.train(trained, episodes, output, settings, held_out)
     if result.is_main_process:
         score = "" if result.validation_f1 is None else f", with a validation F1 of {100 * result.validation_f1:.1f}"

@@ -2,6 +2,7 @@
 
 import json
 import math
+import warnings
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from fstag.episodes.sources import EpisodeSource, FixedEpisodes, FreshEpisodes
 from fstag.io.reading import episodes_in
 
 PAIRWISE_BY_DEFAULT = ("ltapnet",)
+NAMES_ALONE_BY_DEFAULT = ("evidence",)
 # What is drawn from a file of examples where fixed episodes are wanted, as in the papers' files.
 FIXED_EPISODES, FIXED_QUERIES = 100, 20
 # The share of episodes with labels that have no example, for a model that is to tag from names alone.
@@ -38,10 +40,17 @@ def parse_settings(pairs: Sequence[str]) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class EpisodeShape:
+    """
+    Args:
+        names_alone: The model can tag a label that has a name and no example.
+        names_asked_for: A setting says so, which would be pointless with no such label to learn from.
+    """
+
     shots: Sequence[int]
     queries: int
     batch_size: int
     names_alone: bool
+    names_asked_for: bool
 
     @classmethod
     def for_model(
@@ -51,7 +60,8 @@ class EpisodeShape:
         pairwise = settings.get("pairwise", kind in PAIRWISE_BY_DEFAULT)
         usual_shots, usual_queries = ((1,), 4) if pairwise else ((1, 1, 2, 5), 12)
         queries = usual_queries if queries is None else queries
-        return cls(shots or usual_shots, queries, batch_size, settings.get("names_alone") is True)
+        asked = settings.get("names_alone") is True
+        return cls(shots or usual_shots, queries, batch_size, asked or kind in NAMES_ALONE_BY_DEFAULT, asked)
 
 
 def fresh_episodes(paths: Sequence[Path], shape: EpisodeShape, keep_longest: bool) -> EpisodeSource:
@@ -65,10 +75,15 @@ def fixed_episodes(paths: Sequence[Path], shape: EpisodeShape, seed: int, keep_l
     episodes = [
         episode for path in paths for episode in _episodes_of(path, shape.shots, FIXED_EPISODES, seed, keep_longest)
     ]
-    if shape.names_alone and all(
-        len(episode.schema.shown_labels) == len(episode.schema.labels) for episode in episodes
-    ):
+    all_shown = all(len(episode.schema.shown_labels) == len(episode.schema.labels) for episode in episodes)
+    if all_shown and shape.names_asked_for:
         raise InputError("names_alone needs episodes in which a label has no example; leave out --fixed-episodes")
+    if all_shown and shape.names_alone:
+        warnings.warn(
+            "every label of these episodes has an example, so the model will not learn to tag from names alone; "
+            "for that, leave out --fixed-episodes",
+            stacklevel=2,
+        )
     return FixedEpisodes(episodes, shape.queries, shape.batch_size)
 
 

@@ -15,6 +15,7 @@ from fstag.episodes.sources import EpisodeSource, fingerprint_of
 from fstag.models.base import FewShotTaggingModel
 from fstag.storage.updates import LowRank
 from fstag.training.folder import STATE_NAME, check_folder, holds_finished, remove_partial_files
+from fstag.training.job import centre_head
 from fstag.training.parts import trained_part
 from fstag.training.processes import Processes
 from fstag.training.settings import TrainingSettings
@@ -77,8 +78,10 @@ def train(
         remove_partial_files(folder)
     checkpoint_bytes = sum(weight.nbytes for weight in model.parameters())
     with nullcontext() if folder is None else _undone_on_failure(model):
-        with _seeded(settings.seed), trained_part(model.encoder, settings) as update:
-            Steps(model, episodes, held_out, settings, processes, state, folder).finish(checkpoint_bytes)
+        with _seeded(settings.seed):
+            centre_head(model.to(processes.device), episodes, settings.seed)
+            with trained_part(model.encoder, settings) as update:
+                Steps(model, episodes, held_out, settings, processes, state, folder).finish(checkpoint_bytes)
         _record(model, episodes, held_out, state)
         if folder is not None and processes.is_main:
             model.save_pretrained(folder)

@@ -13,6 +13,7 @@ from transformers import AutoModel, pipeline
 
 import fstag
 from fstag.training import loop, steps
+from fstag.training.job import centre_head
 from fstag.training.optimizer import build_optimizer
 from fstag.training.state import STATE_NAME, TrainingState
 from fstag.training.steps import Steps
@@ -82,6 +83,30 @@ def test_after_ctrl_c_the_same_call_resumes(make_model, source, held_out, tmp_pa
             assert_equal_weights(resumed, unbroken)
     assert_equal_weights(AutoModel.from_pretrained(tmp_path / "broken"), unbroken)
     assert not (tmp_path / "broken" / STATE_NAME).exists()
+
+
+@pytest.mark.parametrize("fatal_step", [2, 5], ids=["before any save", "after one"])
+def test_a_run_that_centred_its_head_resumes_exactly(make_model, source, tmp_path, fatal_step):
+    unbroken, interrupted = make_model("evidence"), make_model("evidence").train()
+    fstag.train(unbroken, source, None, QUICK)
+    with failing_at(Steps, "_step", fatal_step), pytest.raises(KeyboardInterrupt):
+        fstag.train(interrupted, source, tmp_path, QUICK)
+    assert not interrupted.head.word_centre.any()
+    fstag.train(interrupted, source, tmp_path, QUICK)
+    assert_equal_weights(interrupted, unbroken)
+
+
+def test_a_fresh_head_starts_at_the_mean_word_and_name_and_a_trained_one_keeps_its_centres(make_model, source):
+    def mean_word(text):
+        batch = fstag.EpisodeCollator(model.tokenizer, model.config)([{"support": ["[a](x)"], "query": [text]}])
+        return model(**batch).features[0].mean(0)
+
+    model, still = make_model("evidence"), replace(QUICK, steps=1, encoder_rate=0, head_rate=0)
+    episode = {"support": ["go to [rome](city)"], "query": ["fly to [oslo](city)"]}
+    fstag.train(model, fstag.FixedEpisodes([episode]), None, still)
+    centre_head(model, source)
+    torch.testing.assert_close(model.head.word_centre, mean_word("fly to oslo"))
+    torch.testing.assert_close(model.head.name_centre, mean_word("city"))
 
 
 def test_a_run_resumes_whatever_its_fresh_head(encoder, source, tmp_path, monkeypatch):

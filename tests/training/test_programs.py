@@ -80,14 +80,39 @@ def test_the_command_knows_which_models_are_pair_wise():
     assert tuple(kind for kind, model in MODELS.items() if model.config_class().pairwise) == inputs.PAIRWISE_BY_DEFAULT
 
 
-def test_names_alone_brings_episodes_that_withhold_examples():
-    shape = inputs.EpisodeShape.for_model("kernel", inputs.parse_settings(["names_alone=True"]), None, None, 20)
+def test_the_command_knows_which_models_tag_from_names_alone():
+    named = tuple(kind for kind, model in MODELS.items() if not model.config_class().needs_examples)
+    assert named == inputs.NAMES_ALONE_BY_DEFAULT
+
+
+@pytest.mark.parametrize(
+    "family, options, shapes",
+    [("bert", "", True), ("bert", "--set word_shapes=false", False), ("roberta", "", False)],
+)
+def test_the_default_is_evidence_with_word_shapes_for_an_uncased_encoder(encoder, family, options, shapes):
+    command = f"train --encoder {encoder(family)} --train train.txt --steps 2 --output out {options}"
+    assert CliRunner().invoke(app, command).exit_code == 0
+    model = AutoModel.from_pretrained("out")
+    assert isinstance(model, fstag.EvidenceCRFForFewShotTagging) and model.config.word_shapes == shapes
+    assert ("encoder.word_shapes" in weights("out")) == shapes
+
+
+def test_fixed_episodes_that_teach_nothing_of_names_get_a_warning():
+    shape = inputs.EpisodeShape.for_model("evidence", {}, [1], None, 1)
+    with pytest.warns(UserWarning, match="will not learn to tag from names alone"):
+        inputs.fixed_episodes([Path("train.txt")], shape, 0, False)
+
+
+@pytest.mark.parametrize("kind, settings", [("kernel", ["names_alone=True"]), ("evidence", [])])
+def test_a_model_that_tags_from_names_gets_episodes_that_withhold_examples(kind, settings):
+    shape = inputs.EpisodeShape.for_model(kind, inputs.parse_settings(settings), None, None, 20)
     episodes = inputs.fresh_episodes([Path("train.txt")], shape, False).batch(0, 0)
     assert {len(episode.schema.shown_labels) for episode in episodes} >= {0, 2}
 
 
-def test_two_processes_survive_a_kill_and_equal_one_that_accumulates(encoder, run_python, tmp_path):
-    options = ["--model", "dcen", "--encoder", encoder(), "--train", "train.txt", "--validation", "train.txt"]
+@pytest.mark.parametrize("kind", ["evidence", "dcen"])
+def test_two_processes_survive_a_kill_and_equal_one_that_accumulates(encoder, run_python, tmp_path, kind):
+    options = ["--model", kind, "--encoder", encoder(), "--train", "train.txt", "--validation", "train.txt"]
     options += ["--steps", "30", "--save-every", "4", "--validation-episodes", "3", "--frozen-steps", "6"]
     command = [*TWO_PROCESSES, "-m", "fstag", "train", *options, "--output"]
 
