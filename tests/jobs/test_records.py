@@ -154,6 +154,12 @@ def test_a_whole_value_beats_a_part_of_it_and_what_cannot_be_read(entries):
     assert extract(NUMBER, "Send 12.5 lamps", *entries, examples=SHOWN)["data"] == {"n": 12.5}
 
 
+@pytest.mark.parametrize("examples", [SHOWN, []])
+def test_a_span_that_reads_as_the_whole_value_keeps_its_edges(examples):
+    found = extract(NUMBER, "Send 30 x lamps", ("30", "n", 0.7), ("30 x", "n", 0.2), examples=examples)
+    assert [(entity["word"], entity["score"] > 0.8) for entity in found["entities"]] == [("30", True)]
+
+
 def test_a_typed_label_needs_no_example_but_takes_nothing_from_another_label():
     labels = {"due": {"type": "date", **ONE}, "code": ONE}
     assert extract(labels, "by 2026-03-14")["data"] == {"due": "2026-03-14", "code": None}
@@ -269,8 +275,9 @@ IN_TABLE = [
 ]
 
 
-def test_a_column_has_one_label_and_headings_and_stray_numbers_make_no_records():
-    rows = [list(item.values()) for item in extract(ITEM, TABLE, *IN_TABLE)["data"]["item"]]
+@pytest.mark.parametrize("gap", [" | ", "\t", "    ", " "])
+def test_a_column_has_one_label_and_headings_and_stray_numbers_make_no_records(gap):
+    rows = [list(item.values()) for item in extract(ITEM, TABLE.replace(" | ", gap), *IN_TABLE)["data"]["item"]]
     assert rows == [["Lamp", "4", "7.50"], ["Oak desk", "6", "8.25"], ["Chair", "9", "1.75"]]
 
 

@@ -41,7 +41,7 @@ def reweigh(fields: Fields, document: Document, candidates: Iterable[tuple[Span,
         if label.type and name not in fields.schema.shown_labels and not label.has_rules:
             unshown[label.type].append(name)
     for kind, names in unshown.items():
-        scores |= _lifted(document.values(kind), names, scores)
+        scores |= _lifted(fields, document, kind, names, scores)
     if fields.placed_labels:
         scores = by_tables(fields, document, by_captions(fields, document, scores))
     return sorted(as_scored(scores.items()))
@@ -50,6 +50,7 @@ def reweigh(fields: Fields, document: Document, candidates: Iterable[tuple[Span,
 def _moved_to_values(fields: Fields, document: Document, label: Label, scores: dict[Span, float]) -> dict[Span, float]:
     """A span that holds only part of a value, or more than it, hands its score to that value."""
     assert label.type is not None
+    overlapping = Overlaps(as_scored(scores.items()))
     moved: dict[Span, float] = defaultdict(float)
     for span, score in scores.items():
         overlapped = document.values_in(label.type, span.start, span.end)
@@ -57,7 +58,7 @@ def _moved_to_values(fields: Fields, document: Document, label: Label, scores: d
         if kept:
             moved[span] += kept
         for value in overlapped if kept < score else ():
-            moved[Span(value.start, value.end, label.name)] += (score - kept) / len(overlapped)
+            moved[_span_of(fields, document, value, label.name, overlapping)] += (score - kept) / len(overlapped)
     return {span: min(score, max(scores.get(span, 0), MOST_LIKELY)) for span, score in moved.items()}
 
 
@@ -75,23 +76,32 @@ def _kept_score(fields: Fields, document: Document, candidate: ScoredSpan, overl
     return score if reading else with_odds(score, _ODDS_BESIDE_A_VALUE)
 
 
-def _lifted(values: Sequence[Found], names: Sequence[str], scores: Mapping[Span, float]) -> dict[Span, float]:
+def _lifted(
+    fields: Fields, document: Document, kind: str, names: Sequence[str], scores: Mapping[Span, float]
+) -> dict[Span, float]:
     """With no example, the type is much of what is known: a text's only date is its date, even if the model is mute.
 
     These labels gain from the chance that a value is no span at all, and take nothing from other labels.
     """
-    overlapping, lifted = Overlaps(as_scored(scores.items())), {}
+    values, overlapping, lifted = document.values(kind), Overlaps(as_scored(scores.items())), {}
     for value in values:
         outside = MOST_LIKELY - sum(score for _, score in overlapping(value.start, value.end))
         if outside <= 0:
             continue
-        spans = [Span(value.start, value.end, name) for name in names]
+        spans = [_span_of(fields, document, value, name, overlapping) for name in names]
         prior = outside * _UNSHOWN_PRIOR / (len(values) * len(names))
         weights = [_ODDS_UNSHOWN * max(scores.get(span, 0.0), prior) for span in spans]
         at_stake = outside + sum(scores.get(span, 0.0) for span in spans)
         for span, weight in zip(spans, weights, strict=True):
             lifted[span] = max(scores.get(span, 0.0), at_stake * weight / (sum(weights) + outside))
     return lifted
+
+
+def _span_of(fields: Fields, document: Document, value: Found, label: str, overlapping: Overlaps) -> Span:
+    """The model's likeliest span that reads as this value, such as `30` in `30 x`, or else all of the value's words."""
+    own = (found for found in overlapping(value.start, value.end) if found.span.label == label)
+    alike = [found for found in own if fields.reading(document, found.span) == value.reading]
+    return max(alike, key=lambda found: found.score).span if alike else Span(value.start, value.end, label)
 
 
 def _is_range(value: object) -> bool:

@@ -17,8 +17,9 @@ _CELL_BREAK = regex.compile(r"(?<!\S)\|(?!\S)|\t|(?<=\S) {3,}+")
 _LONGEST_CAPTION = 40  # characters
 _INLINE_CAPTION = regex.compile(rf"[^:：]{{1,{_LONGEST_CAPTION}}}+(?::\s++|：\s*+)(?=\S)")
 _COLONS = (":", "：")
+_FIGURE = regex.compile(r"(?<!\S)-?(?:\p{Sc} ?)?-?\d[\d.,]*+(?<=\d)(?:%| ?\p{Sc}(?! ?\d))?(?!\S)")
 _DIGIT = regex.compile(r"\d")
-# A table's first row, and a row with empty cells, come within this many lines of its last one.
+# A table's first row comes within this many lines of its headings.
 _MOST_LINES_BETWEEN = 6
 # A row with empty cells is set out in columns only if the table is no wider, and there are no more ways, than this.
 _MOST_COLUMNS, _MOST_ALIGNMENTS = 20, 200
@@ -36,7 +37,7 @@ class Cell(NamedTuple):
 
 @dataclass
 class Table:
-    """A line of headings, and the numbers of the lines that are its rows."""
+    """A line of headings, which are empty if there are none, and the numbers of the lines that are its rows."""
 
     headings: Line
     rows: list[int] = field(default_factory=list)
@@ -97,6 +98,9 @@ class Layout:
             elif are_headings:
                 tables.append(Table(line))
                 last = number
+            elif len(line) > 2 and all(_FIGURE.fullmatch(self.text, *cell) for cell in line[-2:]):
+                tables.append(Table([(line[0][0], line[0][0])] * len(line), [number]))
+                last = number
         return [table for table in tables if table.rows]
 
     def _fits(self, table: Table, line: Line, distance: int) -> bool:
@@ -107,9 +111,10 @@ class Layout:
         if width == 2:  # two cells are more often a caption and its value
             is_likely = self._has_colon(table.headings[0]) or bool(table.rows) or self.has_digit(line[0])
             return len(line) == 2 and distance == 1 and is_likely
-        if distance > _MOST_LINES_BETWEEN:
-            return len(line) == width and len(table.rows) > 1
-        return max(2, width / 2) < len(line) <= width
+        if len(line) == width:
+            return distance <= _MOST_LINES_BETWEEN or len(table.rows) > 1
+        follows = distance == 1 if table.rows else distance <= _MOST_LINES_BETWEEN
+        return follows and max(2, width / 2) < len(line) < width
 
     def _columns(self, table: Table) -> list[list[Cell]]:
         """Empty cells leave no trace, so a short row's cells go where the full rows have their like."""
@@ -141,8 +146,23 @@ class Layout:
 
 def _split(text: str, line: Offsets) -> Line:
     edges = [line[0], *(edge for found in _CELL_BREAK.finditer(text, *line) for edge in found.span()), line[1]]
+    if len(edges) == 2:
+        edges[1:1] = [edge for start in _last_figures(text, line) for edge in (start, start)]
     parts = ((start, text[start:end]) for start, end in zip(edges[::2], edges[1::2], strict=True))
     return [(at + len(part) - len(part.lstrip()), at + len(part.rstrip())) for at, part in parts if part.strip()]
+
+
+def _last_figures(text: str, line: Offsets) -> list[int]:
+    """Where each figure begins in a row that has only blanks between its cells, as `Desk lamp 3 £20.00 £60.00` has."""
+    figures, end = [], line[1]
+    for figure in reversed(list(_FIGURE.finditer(text, *line))):
+        if text[figure.end() : end].strip():
+            break
+        figures.append(figure)
+        end = figure.start()
+    amounts = [figure[0] for figure in figures if not figure[0].endswith("%")]
+    is_row = len(amounts) > 1 and not all(map(str.isdigit, amounts))  # whole numbers may be parts of a phone number
+    return [figure.start() for figure in reversed(figures)] if is_row else []
 
 
 def _places(row: Sequence[frozenset[str]], columns: Sequence[set[frozenset[str]]]) -> Sequence[int]:

@@ -136,7 +136,8 @@ def _shares(
     """The chance that the cell has the label, and if it has, the chance of each span in it."""
     own = {span: score for span, score in overlapping(cell.start, cell.end) if span.label == label.name}
     weights = defaultdict(float, {span: own[span] for span in own if cell.start <= span.start and span.end <= cell.end})
-    for span in _values_in(document, cell, label):
+    has_its_value = label.type and any(fields.reading(document, span) for span in weights)
+    for span in () if has_its_value else _values_in(document, cell, label):
         weights[span] += _WHOLE_CELL if label.name in fields.schema.shown_labels else _WHOLE_CELL_UNSHOWN
     total = sum(weights.values())
     return min(sum(own.values()), 1.0), {span: weight / total for span, weight in weights.items() if weight}
