@@ -21,7 +21,7 @@ print("few-shot-tagging" in get_supported_tasks(), type(AutoConfig.from_pretrain
     assert run_python("-c", program).splitlines() == [f"{fstag.__version__} []", "True EvidenceCRFConfig"]
 
 
-@pytest.mark.parametrize("imports", ["import transformers, fstag", "from fstag.models import kernel"])
+@pytest.mark.parametrize("imports", ["import transformers, fstag", "from fstag.models.kernel import model"])
 def test_the_task_is_registered_whatever_is_imported_first(run_python, imports):
     program = f"{imports}\nfrom transformers.pipelines import get_supported_tasks\nprint(get_supported_tasks())"
     assert "few-shot-tagging" in run_python("-c", program)

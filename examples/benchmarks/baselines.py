@@ -26,7 +26,7 @@ from fstag.evaluation.reports import Predict, score_episodes
 from fstag.models.base import FewShotTaggingModel
 from fstag.models.encoder import Pieces, encode_words
 from fstag.models.head import prototypes
-from fstag.models.similarity import euclidean
+from fstag.models.papers.similarity import euclidean
 from fstag.training.optimizer import schedule
 from fstag.training.parts import trained_part
 from fstag.training.settings import TrainingSettings

@@ -12,7 +12,7 @@ import fstag
 from fstag.core.tags import example_words, word_spans
 from fstag.evaluation.reports import progress_bar
 from fstag.inference.engine import Engine
-from fstag.models.rescoring import INPUTS, Rescorer
+from fstag.models.rescoring.network import INPUTS, Rescorer
 from fstag.models.serving.network import TorchHead, TorchNetwork
 
 STEPS, STEP_SPANS, RATE, DECAY = 1000, 1024, 5e-3, 0.05

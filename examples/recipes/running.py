@@ -14,15 +14,12 @@ import fstag
 from fstag.core.examples import copy_key
 from fstag.core.rows import in_domain
 from fstag.encoding.shapes import SHAPES_NAME
-from fstag.models.encoder import Pieces, encode_words
 from fstag.training.job import new_model
 from recipes import corpora, shares
 from recipes.converted import read_domains
 from recipes.mixture import Mixture
 from recipes.stages import STAGES, Stage
 from recipes.teaching import Lessons
-
-CENTRING_BATCHES = 8
 
 
 @dataclass(frozen=True)
@@ -54,8 +51,6 @@ class Runs:
             return
         parts = shares.parts(self.data, stage.families, self._held_out, stage.without)
         mixture = Mixture(parts, large_share=stage.large_share)
-        if not isinstance(stage.start, str):
-            centre_maps(model, mixture)
         device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
         lessons = Lessons(mixture, self.model(stage.teacher).to(device) if stage.teacher else None, stage.say)
         with lessons.taught_to(model):
@@ -88,17 +83,3 @@ def _learn_only_matrices(encoder: nn.Module) -> None:
     matrices = {f"{name}.weight" for name, module in encoder.named_modules() if isinstance(module, nn.Linear)}
     for name, weight in encoder.named_parameters():
         weight.requires_grad_(name in matrices or name == SHAPES_NAME)
-
-
-@torch.no_grad()
-def centre_maps(model: fstag.FewShotTaggingModel, episodes: fstag.EpisodeSource) -> None:
-    """Start the centres of a fresh head at the mean word and the mean name, or all cosines would be near 1."""
-    drawn = [episodes.batch(number, seed=-1)[-1] for number in range(CENTRING_BATCHES)]
-    batch = fstag.EpisodeCollator(model.tokenizer, model.config)(drawn)
-    pieces = Pieces._make(batch[name] for name in Pieces._fields)
-    features = model.head.featurize(encode_words(model.encoder, pieces), pieces.lengths)
-    for centre, words in (
-        (model.head.word_centre, batch["query_words"]),
-        (model.head.name_centre, batch["name_words"]),
-    ):
-        centre.copy_(features[words[words >= 0]].mean(0))

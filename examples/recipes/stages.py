@@ -107,12 +107,12 @@ def _in_english(encoder: tuple[str, str]) -> dict[str, object]:
 
 # Those with the most training text. The encoder knows about fifty.
 _LANGUAGES = "en ar bn da de el es et fa fi fr he hi id it ja kk ko lt lv nl pl pt ro ru sv th tr uk vi zh"
-_IN_ANY_LANGUAGE = {"intents": asdict(fstag.IntentSettings(*WORLD, int8=True, floor=0.115))}
+_IN_ANY_LANGUAGE = {"intents": asdict(fstag.IntentSettings(*WORLD, int8=True, floor=0.115)), "redaction_threshold": 0.1}
 
 _BY_LARGE = f"The model also learned from a teacher, which was {LARGE[0]} (MIT) trained on the same data."
 
 RECIPES = {
-    "base": Recipe("base-3", 64, _in_english(MPNET), making=(_BY_LARGE,)),
+    "base": Recipe("base-3", 64, _in_english(MPNET) | {"redaction_threshold": 0.02}, making=(_BY_LARGE,)),
     "small": Recipe("small-3", 0, _in_english(MINILM), making=(_BY_LARGE,)),
     "multilingual": Recipe("multilingual-1", 96, _IN_ANY_LANGUAGE, tuple(_LANGUAGES.split())),
     "ltapnet": Recipe("ltapnet-1", 16, _in_english(MINILM)),

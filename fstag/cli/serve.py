@@ -23,8 +23,7 @@ def serve(
     """Serve a tagger over HTTP, in Hugging Face's shape and in Rasa's."""
     options.check(needs_task=False)
     with listening.claim(host, port) as claimed:
-        loaded = options.load(needs_task=False)
-        tagger = getattr(loaded, "tagger", loaded)
+        tagger = options.load(needs_task=False)
 
         from fstag.web import api, server
 

@@ -101,7 +101,7 @@ class PieceSplitter:
     @classmethod
     def of(cls, tokenizer: "PreTrainedTokenizerBase", config: Any) -> "PieceSplitter":
         """For a model's tokenizer and config."""
-        return cls(Vocabulary.of(tokenizer, config.encoder_config), config.serving)
+        return cls(Vocabulary.of(tokenizer, config.encoder_config), config._serving)
 
     def passages(self, text: str, words: Sequence[Offsets]) -> list[Passage]:
         """Passages whose kept words are `words`, each once and in order."""

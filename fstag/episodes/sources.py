@@ -41,8 +41,8 @@ class FreshEpisodes:
         examples: A path, a Dataset, a Schema, a list of examples, or a list of `Path`s. Of several files, each that
             names no domains is a domain of its own.
         labels: Descriptions of the examples' labels, in any form that a tagger's `labels=` takes.
-        withheld: The share of episodes in which some labels, or all, have only their name and no example. Only a
-            model with `names_alone` takes those, and it needs them.
+        withheld: The share of episodes in which some labels, or all, have only their name and no example. Only
+            EvidenceCRF, and KernelCRF with `names_alone`, take those, and they need them to learn from names.
         keep_longest: Of spans that overlap, keep the longest. By default they are an error.
     """
 

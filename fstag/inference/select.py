@@ -15,8 +15,6 @@ class Selection(NamedTuple):
 
 def select(fields: records.Fields, document: records.Document, weighed: Sequence[ScoredSpan]) -> Selection:
     """The threshold comes last, so that raising it only removes spans."""
-    candidates = weighed
-    if fields.needs_candidates:
-        candidates = [ScoredSpan(*candidate) for candidate in records.reweigh(fields, document, weighed)]
+    candidates = records.reweigh(fields, document, weighed) if fields.needs_candidates else weighed
     apart = likeliest_apart(candidates, len(document.text))
     return Selection(document, [one for one in apart if one.score > fields.thresholds[one.span.label]], candidates)

@@ -20,7 +20,7 @@ from fstag.models.config import FewShotTaggingConfig
 from fstag.models.crf import IMPOSSIBLE, CollapsedTransitions, Transitions
 from fstag.models.encoder import Pieces, add_word_shapes, encode_words
 from fstag.models.head import FullPrecision, Head, Support
-from fstag.models.rescoring import Rescorer
+from fstag.models.rescoring.network import Rescorer
 from fstag.models.serving.snapshot import ModelSnapshot
 from fstag.models.tuned import TunedTags
 from fstag.storage import hub, loading, saving

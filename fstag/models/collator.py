@@ -81,7 +81,7 @@ class EpisodeCollator:
     ) -> None:
         self.config: FewShotTaggingConfig = expect(config, FewShotTaggingConfig, "the model's config")
         self.splitter = PieceSplitter.of(tokenizer, config)
-        self._settings = config.serving
+        self._settings = config._serving
         self.with_tags, self.query_masking = with_tags, query_masking
         self._mask: int = tokenizer.mask_token_id or tokenizer.unk_token_id or 0
 

@@ -94,7 +94,7 @@ class FewShotTaggingConfig(PreTrainedConfig):
         tuned_labels: The labels of the linear tagger that `adapt` added, which reads `tuned_size` features.
         tuned_share: Its share in those labels' emissions: one number, or one for each.
         encoder_source: The Hub id and revision of the encoder that training started from.
-        provenance: What the model card says of training data and scores.
+        provenance: What the model card says of training data, training settings and scores.
     """
 
     sub_configs_defaults: ClassVar[dict[str, SubConfigSpec]] = {
@@ -167,14 +167,14 @@ class FewShotTaggingConfig(PreTrainedConfig):
         return True
 
     @property
-    def serving(self) -> Settings:
+    def _serving(self) -> Settings:
         """The settings that a Tagger reads, as they are now."""
         own = {name: copy.copy(getattr(self, name)) for name in self.settings()}
         return self._serving_class.of(own, self.name_reading, self.needs_examples)
 
     def check_schema(self, schema: Schema) -> None:
         """Refuse a task that this model cannot take."""
-        self.serving.check_schema(schema)
+        self._serving.check_schema(schema)
 
     def check(self) -> None:
         check_choice("decoder", self.decoder, ("crf", "rule", "argmax"))
@@ -183,7 +183,7 @@ class FewShotTaggingConfig(PreTrainedConfig):
             raise InputError("span_choice='marginals' needs decoder='crf'")
         if self.emission_scale is not None:
             check_number("emission_scale", self.emission_scale, 1e-6, 1e3)
-        _ = self.serving  # which checks the rest
+        _ = self._serving  # which checks the rest
 
     def to_dict(self) -> dict[str, Any]:
         return _without_paths(super().to_dict())

@@ -3,11 +3,11 @@
 from transformers import AutoConfig, AutoModel
 
 from fstag.models.base import FewShotTaggingModel
-from fstag.models.dcen import DCENForFewShotTagging
 from fstag.models.evidence import EvidenceCRFForFewShotTagging
-from fstag.models.kernel import KernelCRFForFewShotTagging
-from fstag.models.ltapnet import LTapNetCRFForFewShotTagging
-from fstag.models.proto import ProtoCRFForFewShotTagging
+from fstag.models.kernel.model import KernelCRFForFewShotTagging
+from fstag.models.papers.dcen import DCENForFewShotTagging
+from fstag.models.papers.ltapnet import LTapNetCRFForFewShotTagging
+from fstag.models.papers.proto import ProtoCRFForFewShotTagging
 
 MODELS: dict[str, type[FewShotTaggingModel]] = {
     "evidence": EvidenceCRFForFewShotTagging,

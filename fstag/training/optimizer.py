@@ -16,9 +16,6 @@ _SCALAR_SIZE = 15  # the transition table
 def build_optimizer(model: FewShotTaggingModel, settings: TrainingSettings) -> torch.optim.AdamW:
     """One group per rate. Each knows its `peak` rate and the step from which it `thaws`."""
     layers = model.config.encoder_config.num_hidden_layers
-    encoder_rate = settings.encoder_rate
-    if encoder_rate is None:
-        encoder_rate = 5e-4 if settings.low_rank else 5e-5
     groups: dict[tuple[float, int, float], list[nn.Parameter]] = defaultdict(list)
     for name, parameter in model.named_parameters():
         if not parameter.requires_grad:
@@ -27,7 +24,7 @@ def build_optimizer(model: FewShotTaggingModel, settings: TrainingSettings) -> t
             depth = depth_of(name, layers)
             thaws = settings.frozen_steps + depth * settings.unfreeze_every
             decay = settings.weight_decay if parameter.ndim > 1 else 0.0
-            groups[encoder_rate * settings.layer_decay**depth, thaws, decay].append(parameter)
+            groups[settings.peak_encoder_rate * settings.layer_decay**depth, thaws, decay].append(parameter)
         else:
             rate = settings.scalar_rate if parameter.numel() <= _SCALAR_SIZE else settings.head_rate
             groups[rate, 0, 0.0].append(parameter)

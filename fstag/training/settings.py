@@ -61,3 +61,10 @@ class TrainingSettings:
             check_number("encoder_rate", self.encoder_rate)
         check_choice("mixed_precision", self.mixed_precision, ("no", "bf16", "fp16"))
         expect(self.seed, int, "a whole number for seed")
+
+    @property
+    def peak_encoder_rate(self) -> float:
+        """`encoder_rate`, or its default."""
+        if self.encoder_rate is not None:
+            return self.encoder_rate
+        return 5e-4 if self.low_rank else 5e-5

@@ -9,7 +9,7 @@ from transformers import AutoModel, pipeline
 import fstag
 from fstag.core.examples import Span
 from fstag.models.config import RescoringSettings
-from fstag.models.rescoring import Candidates, Rescorer
+from fstag.models.rescoring.network import Candidates, Rescorer
 from tests.tiny import ENCODERS, SUPPORT, assert_same, spans_of, toy_examples
 
 SETTINGS = {"span_choice": "marginals", "names_alone": True, "tokenization": "text", "rescoring": {}}

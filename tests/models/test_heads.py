@@ -6,10 +6,10 @@ import torch
 from sklearn.kernel_ridge import KernelRidge
 from torch.nn.functional import normalize
 
-from fstag.models.dcen import ContextAttention, ContextWindow
 from fstag.models.head import Support
-from fstag.models.similarity import vector_projection
-from fstag.models.tapnet import TapNet, alignment_errors, nulling_projection
+from fstag.models.papers.dcen import ContextAttention, ContextWindow
+from fstag.models.papers.similarity import vector_projection
+from fstag.models.papers.tapnet import TapNet, alignment_errors, nulling_projection
 from fstag.scoring.transitions import expand_table
 
 

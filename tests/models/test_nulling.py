@@ -3,7 +3,7 @@
 import torch
 from torch.nn.functional import cosine_similarity
 
-from fstag.models.tapnet import Projection, alignment_errors, nulling_projection
+from fstag.models.papers.tapnet import Projection, alignment_errors, nulling_projection
 
 TAGS, SIZE = 17, 768
 

@@ -18,7 +18,7 @@ from fstag.inference.network import FittedHead, Network, Reading
 from fstag.inference.sentences import SentenceFeatures, chunks
 from fstag.models.encoder import Pieces, encode_words
 from fstag.models.head import Support
-from fstag.models.serving.rescoring import SpanRescorer
+from fstag.models.rescoring.serving import SpanRescorer
 from fstag.scoring.arrays import Flags, Floats
 from fstag.scoring.blend import Blend
 from fstag.scoring.marginals import SpanMarginals
@@ -46,7 +46,11 @@ class TorchNetwork(Network):
     ) -> None:
         assert model.tokenizer is not None
         self.model, self.backend, self._encode = model, backend, encode
-        self.name, self.settings, self.reach = model.name_or_path or "the model", model.config.serving, model.head.reach
+        self.name, self.settings, self.reach = (
+            model.name_or_path or "the model",
+            model.config._serving,
+            model.head.reach,
+        )
         self.splitter, self.device = PieceSplitter.of(model.tokenizer, model.config), model.device
 
     @torch.inference_mode()

@@ -81,7 +81,7 @@ def _on_onnx(model: "FewShotTaggingModel", backend: str) -> Network | None:
         int8 = graphs.is_exported(int8=True)
         if not int8 and model.encoder.num_parameters() not in _WORTH_CONVERTING:
             return None
-    graph, settings, threads = graphs.get(int8), model.config.serving, torch.get_num_threads()
+    graph, settings, threads = graphs.get(int8), model.config._serving, torch.get_num_threads()
     if isinstance(settings, EvidenceSettings):
         return EvidenceNetwork(model.name_or_path or "the model", prepare_model(model, graph, int8), settings, threads)
     encode = partial(encode_words, Session(graph, threads), padding=allowed_padding(int8))

@@ -5,8 +5,8 @@ from fstag.encoding.tasks import NameReading
 from fstag.models.base import FewShotTaggingModel
 from fstag.models.config import FewShotTaggingConfig
 from fstag.models.head import Head
-from fstag.models.similarity import SIMILARITIES, starting_scale
-from fstag.models.tapnet import TapNet
+from fstag.models.papers.similarity import SIMILARITIES, starting_scale
+from fstag.models.papers.tapnet import TapNet
 
 
 class TapNetConfig(FewShotTaggingConfig):

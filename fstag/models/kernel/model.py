@@ -14,7 +14,7 @@ from fstag.models.base import FewShotTaggingModel
 from fstag.models.config import FewShotTaggingConfig
 from fstag.models.crf import tag_kinds
 from fstag.models.head import Head, Support, fair_sample, group_means, neighbours, widest_float
-from fstag.models.names import NameTerm
+from fstag.models.kernel.names import NameTerm
 from fstag.scoring.transitions import expand_table
 
 _CHUNK = 2048

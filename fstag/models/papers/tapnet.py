@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize
 
 from fstag.models.head import Head, Support, prototypes, widest_float
-from fstag.models.similarity import SIMILARITIES
+from fstag.models.papers.similarity import SIMILARITIES
 
 
 def alignment_errors(references: Tensor, centres: Tensor) -> Tensor:

@@ -8,9 +8,9 @@ from torch import Tensor, nn
 from fstag.core.errors import InputError, check_count, check_number
 from fstag.models.base import FewShotTaggingModel
 from fstag.models.head import Head, Support, neighbours, positions
-from fstag.models.ltapnet import TapNetConfig
-from fstag.models.similarity import starting_scale
-from fstag.models.tapnet import TapNetState
+from fstag.models.papers.ltapnet import TapNetConfig
+from fstag.models.papers.similarity import starting_scale
+from fstag.models.papers.tapnet import TapNetState
 
 
 class DCENConfig(TapNetConfig):

@@ -11,7 +11,7 @@ from fstag.core.examples import ScoredSpan
 from fstag.encoding.passages import Passage
 from fstag.encoding.tasks import SplitSchema
 from fstag.models.head import group_means
-from fstag.models.rescoring import Candidates
+from fstag.models.rescoring.network import Candidates
 
 if TYPE_CHECKING:
     from fstag.models.base import FewShotTaggingModel

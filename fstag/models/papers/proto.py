@@ -8,7 +8,7 @@ from fstag.encoding.tasks import NameReading
 from fstag.models.base import FewShotTaggingModel
 from fstag.models.config import FewShotTaggingConfig
 from fstag.models.head import Head, Support, prototypes
-from fstag.models.similarity import SIMILARITIES, starting_scale
+from fstag.models.papers.similarity import SIMILARITIES, starting_scale
 
 
 class ProtoCRFConfig(FewShotTaggingConfig):

@@ -1,0 +1,1 @@
+"""L-TapNet+CDT, DCEN and their baselines, with each equation in a function of its own."""

@@ -1,0 +1,1 @@
+"""A second look at whole spans, for the stored KernelCRF checkpoints that have one. EvidenceCRF takes none."""
