@@ -56,7 +56,7 @@ from .models.papers.proto import ProtoCRFConfig as ProtoCRFConfig
 from .models.papers.proto import ProtoCRFForFewShotTagging as ProtoCRFForFewShotTagging
 from .scoring.transitions import Transitions as Transitions
 from .training.adaptation import adapt as adapt
-from .training.centring import centre_head as centre_head
+from .training.job import centre_head as centre_head
 from .training.loop import TrainingResult as TrainingResult
 from .training.loop import train as train
 from .training.settings import TrainingSettings as TrainingSettings

@@ -15,14 +15,10 @@ from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 
-import datasets
-from transformers import pipeline
-
 import fstag
 from benchmarks.selection import tasks
 from benchmarks.speed import seconds, weather
 from fstag.core import limits
-from fstag.core.bundled import bundled_names
 
 
 def peak() -> str:
@@ -34,13 +30,11 @@ def measure(case: str, data: Path, model: str, backend: str) -> str:
     support, texts = weather(data)
     # A number at the end keeps repeated sentences distinct, so that none is encoded for free.
     endless = (f"{text.strip()} {number}" for number, text in enumerate(cycle(texts)))
-    location = fstag.pretrained(model) if model in bundled_names() else model
-    tagger = pipeline("few-shot-tagging", model=location, support=support, backend=backend)
+    tagger = fstag.load(model, support=support, backend=backend)
     tagger(texts[0])
     result = f"{case}: {peak()} after the first call; "
     if kind == "bulk":
-        rows = datasets.Dataset.from_dict({"text": list(islice(endless, size))}).to_iterable_dataset()
-        result += f"{size / seconds(lambda: sum(1 for _ in fstag.tag_dataset(tagger, rows))):.0f} sentences/s"
+        result += f"{size / seconds(lambda: sum(1 for _ in tagger(islice(endless, size)))):.0f} sentences/s"
     elif kind == "text":
         result += f"{seconds(partial(tagger, '. '.join(islice(endless, size // 20))[:size])):.1f} s"
     elif kind == "labels":  # a text of this size, and the most labels that there can be
@@ -52,7 +46,7 @@ def measure(case: str, data: Path, model: str, backend: str) -> str:
             replace(each, spans=tuple(span._replace(label=f"{span.label} {number % 17}") for span in each.spans))
             for number, each in enumerate(tasks(data, "mit_movie")[0].rest[:size])
         ]
-        tagger = fstag.FewShotTaggingPipeline(tagger.model, support=examples, backend=tagger.backend)
+        tagger = tagger.bind(support=examples)
         result += f"{len(tagger.labels)} labels, first call {seconds(partial(tagger, texts[0])):.0f} s, "
         result += f"then {1000 * median(seconds(partial(tagger, text)) for text in texts[:30]):.0f} ms a sentence"
     elif kind == "churn":  # a new text and a new support set for every call

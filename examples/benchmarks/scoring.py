@@ -27,8 +27,18 @@ def predictor(model: FewShotTaggingModel, precision: str, episodes: Sequence[Epi
     """The tagger's engine, with the model's encoder cast to `precision`. `episodes` are encoded in bulk first."""
     assert model.tokenizer is not None
     model.to(DEVICE, DTYPES[precision]).eval()
-    engine = Engine(TorchNetwork(model))
-    if episodes and not model.config.pairwise:
+    return _after_encoding(Engine(TorchNetwork(model)), episodes)
+
+
+def served(tagger: fstag.Tagger, episodes: Sequence[Episode]) -> Predict:
+    """The same for a tagger that `fstag.load` gave, on its own backend."""
+    with tagger._running() as caches:
+        return _after_encoding(caches.engine, episodes)
+
+
+def _after_encoding(engine: Engine, episodes: Sequence[Episode]) -> Predict:
+    """Episodes share many sentences, and each is encoded only once."""
+    if episodes and not engine.settings.pairwise:
         texts = sorted({example.text for episode in episodes for example in episode.support + episode.query})
         passages = [passage for text in texts for passage in engine.splitter.passages(text, split_words(text))]
         engine.sentences.of_passages(passages, for_support=True)

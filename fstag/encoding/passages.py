@@ -106,10 +106,12 @@ class PieceSplitter:
     def passages(self, text: str, words: Sequence[Offsets]) -> list[Passage]:
         """Passages whose kept words are `words`, each once and in order."""
         tokenized = self._tokenize(text, words)
+        shapes = self._shapes(text, words)
+        if words and len(words) <= self.config.window_words and len(tokenized.pieces) <= self._max_pieces:
+            return [_whole(tokenized, shapes)]
         counts = [end - before for before, end in pairwise([0, *(end for _, end in tokenized.words)])]
         # A window may begin with a piece that was counted for the word before it. The reserved positions allow that.
         windows = plan_windows(text, words, counts, self.config.window_words, self._max_pieces, self._as_written)
-        shapes = self._shapes(text, words)
         return [_passage(tokenized, shapes, window) for window in windows]
 
     def whole(self, text: str) -> Passage:
@@ -118,7 +120,7 @@ class PieceSplitter:
         tokenized = self._tokenize(text, words)
         if len(tokenized.pieces) > self._max_pieces:
             raise InputError(f"{excerpt(text)} is longer than the {self._max_pieces} pieces that this encoder reads")
-        return _passage(tokenized, self._shapes(text, words), Window(0, 0, len(words), len(words)))
+        return _whole(tokenized, self._shapes(text, words))
 
     def is_one_piece(self, word: str) -> bool:
         """Whether the word is common enough for the tokenizer to know it whole."""
@@ -127,6 +129,10 @@ class PieceSplitter:
 
     def _shapes(self, text: str, words: Sequence[Offsets]) -> list[int]:
         return word_shapes(text, words) if self.config.word_shapes else []
+
+
+def _whole(tokenized: Tokenized, shapes: Sequence[int]) -> Passage:
+    return Passage(tuple(tokenized.pieces), tuple(tokenized.words), range(len(tokenized.words)), tuple(shapes))
 
 
 def _passage(tokenized: Tokenized, shapes: Sequence[int], window: Window) -> Passage:

@@ -1,7 +1,8 @@
 """From words to the encoder's pieces: word by word, or as the text was written."""
 
+import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ _BLOCK_WORDS = 2048
 _PILCROW = " ¶"
 # The most pieces that the blanks before a word come to: two line breaks, a byte at a time.
 GAP_PIECES = 3
+# Text that respelling would leave as it is, as most is: runs of visible ASCII of no great length, one blank apart.
+_REGULAR = re.compile(rf"(?:[!-~]{{1,{_WORD_CHARACTERS}}}+(?: |\Z))++")
 
 
 class Tokenized(NamedTuple):
@@ -69,6 +72,9 @@ class AsWritten:
 
     def _respelled(self, text: str, words: Sequence[Offsets], previous_end: int | None) -> tuple[str, list[Offsets]]:
         """The words with regular gaps between them, and where each now lies."""
+        first, last = words[0][0], words[-1][1]
+        if previous_end is None and _REGULAR.fullmatch(text, first, last):
+            return " " + text[first:last], [(start + 1 - first, end + 1 - first) for start, end in words]
         parts, places, position = [], [], 0
         for word in words:
             gap = " " if previous_end is None else self._gap(text[previous_end : word[0]])
@@ -90,29 +96,24 @@ class AsWritten:
         return self._line_break * min(line_breaks, 2) + " " * any(map(str.isspace, written))
 
     def _add_block(self, result: Tokenized, spelled: str, places: list[Offsets]) -> None:
+        """Each word takes the pieces of the gap before it, and then its own. It may begin inside the last piece."""
         encoding = self._backend.encode(spelled, add_special_tokens=False)
-        pieces = [self._unknown if piece in self._special else piece for piece in encoding.ids]
-        for gap, shared, own in _by_word(pieces, encoding.offsets, places):
-            result.pieces.extend(gap[:GAP_PIECES])
-            first = len(result.pieces) - shared
-            result.pieces.extend(own[: self._word_pieces] if own or shared else [self._unknown])
-            result.words.append((first, len(result.pieces)))
-
-
-def _by_word(
-    pieces: list[int], extents: list[Offsets], words: list[Offsets]
-) -> Iterator[tuple[list[int], bool, list[int]]]:
-    """For each word: the pieces of the gap before it, whether it begins inside the last piece, and its own pieces."""
-    position = 0
-    for start, end in words:
-        gap_start = position
-        while position < len(pieces) and extents[position][1] <= start:
-            position += 1
-        own_start = position
-        while position < len(pieces) and extents[position][0] < end:
-            position += 1
-        shared = own_start > 0 and extents[own_start - 1][1] > start
-        yield pieces[gap_start:own_start], shared, pieces[own_start:position]
+        pieces, extents = encoding.ids, encoding.offsets
+        if not self._special.isdisjoint(pieces):
+            pieces = [self._unknown if piece in self._special else piece for piece in pieces]
+        taken, count, position = result.pieces, len(pieces), 0
+        for start, end in places:
+            gap_start = position
+            while position < count and extents[position][1] <= start:
+                position += 1
+            own_start = position
+            while position < count and extents[position][0] < end:
+                position += 1
+            taken += pieces[gap_start:own_start][:GAP_PIECES]
+            shares_a_piece = own_start > 0 and extents[own_start - 1][1] > start
+            first, own = len(taken) - shares_a_piece, pieces[own_start:position][: self._word_pieces]
+            taken += own if own or shares_a_piece else [self._unknown]
+            result.words.append((first, len(taken)))
 
 
 def _readable(text: str, word: Offsets) -> str:

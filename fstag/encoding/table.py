@@ -1,6 +1,7 @@
 """Passages as the encoder's rows, with the links that lead from pieces back to words."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +26,7 @@ class PieceTable:
     def __init__(self, splitter: PieceSplitter) -> None:
         self._splitter = splitter
         self._rows: list[tuple[list[int], list[int]]] = []  # pieces and their token types
-        self._links: list[tuple[int, int, int]] = []
+        self._links: list[int] = []  # three numbers for each
         self._lengths: list[int] = []
         self._word_count = 0
         self._first_words: dict[PassageKey, int] = {}
@@ -42,7 +43,7 @@ class PieceTable:
         """Encode a passage to one vector, read at its first piece ([CLS]). Returns that vector's number."""
         if passage.key not in self._summaries:
             self._summaries[passage.key] = number = self._reserve(1)
-            self._links.append((len(self._rows), 0, number))
+            self._links += (len(self._rows), 0, number)
             self._add_row([(passage, None)])
         return self._summaries[passage.key]
 
@@ -57,13 +58,12 @@ class PieceTable:
         return _kept(query, first), support_words
 
     def arrays(self) -> PieceArrays:
-        shape = (len(self._rows), max(len(pieces) for pieces, _ in self._rows))
-        ids = np.full(shape, self._splitter.padding, dtype=np.int64)
-        types, mask = np.zeros(shape, dtype=np.int64), np.zeros(shape, dtype=bool)
-        for row, (pieces, token_types) in enumerate(self._rows):
-            size = len(pieces)
-            ids[row, :size], types[row, :size], mask[row, :size] = pieces, token_types, True
-        return PieceArrays(ids, mask, types, np.array(self._links, np.int64), np.array(self._lengths, np.int64))
+        sizes = np.array([len(pieces) for pieces, _ in self._rows])
+        mask = np.arange(sizes.max()) < sizes[:, None]
+        ids, types = np.full(mask.shape, self._splitter.padding, np.int64), np.zeros(mask.shape, np.int64)
+        ids[mask], types[mask] = (list(chain.from_iterable(rows)) for rows in zip(*self._rows, strict=True))
+        links = np.array(self._links, np.int64).reshape(-1, 3)
+        return PieceArrays(ids, mask, types, links, np.array(self._lengths, np.int64))
 
     def _reserve(self, count: int) -> int:
         self._lengths.append(count)
@@ -89,9 +89,8 @@ class PieceTable:
     def _link(self, passage: Passage, first_place: int, first_word: int) -> None:
         row, all_pieces = len(self._rows), self._splitter.config.pooling == "mean"
         for word, (start, end) in enumerate(passage.words, first_word):
-            self._links += [
-                (row, first_place + place, word) for place in range(start, end if all_pieces else start + 1)
-            ]
+            for place in range(start, end if all_pieces else start + 1):
+                self._links += (row, first_place + place, word)
 
 
 def _piece_shapes(passage: Passage) -> list[int]:

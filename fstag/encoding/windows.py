@@ -37,11 +37,9 @@ def plan_windows(
 ) -> list[Window]:
     """Windows whose kept parts cover each word once.
 
-    Support sets are sentences, so a long text is encoded sentence by sentence too. A wrong guess at a sentence's
+    This is for a text that is too long for one. Support sets are sentences, so it is encoded sentence by sentence too. A wrong guess at a sentence's
     end loses only context: the decoder runs over the whole text, and a span may cross it.
     """
-    if len(words) <= max_words and sum(piece_counts) <= max_pieces:
-        return [Window(0, 0, len(words), len(words))] if words else []
     pieces_before = [0, *accumulate(piece_counts)]
 
     def reach(origin: int, limit: int, word_budget: int, piece_budget: int) -> int:

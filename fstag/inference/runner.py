@@ -1,7 +1,7 @@
 """What a tagger derives from its weights and keeps between calls: encoded sentences, and fitted schemas."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Generic, TypeVar
 from weakref import WeakKeyDictionary, WeakSet
@@ -11,8 +11,10 @@ from cachetools import LRUCache, cached
 from fstag.core.forks import at_fork
 from fstag.core.schema import Schema
 from fstag.inference.engine import Engine
+from fstag.inference.rules import Rules
 from fstag.inference.snapshot import Snapshot
 from fstag.jobs.intents import IntentClassifier
+from fstag.jobs.records import Fields
 
 Fit = TypeVar("Fit")
 
@@ -41,9 +43,14 @@ class Caches:
     def __init__(self, snapshot: Snapshot) -> None:
         self.engine = engine = Engine(snapshot.network)
         self.fitted = Fits(engine.fit)
+        self.fields = cached(LRUCache(CACHED_FITS), lock=threading.Lock())(_fields)
         # Loaded once, when it is first needed.
         encoder = cached({}, condition=threading.Condition())(snapshot.sentence_encoder)
         self.classifier = Fits(lambda schema: IntentClassifier(schema, encoder, engine.settings.intents))
+
+
+def _fields(schema: Schema, rules: Rules, thresholds: Iterable[tuple[str, float]], order: Sequence[str]) -> Fields:
+    return Fields(schema, dict(thresholds), rules.canonical, order)
 
 
 class Runner:

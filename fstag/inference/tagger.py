@@ -394,10 +394,10 @@ class Tagger:
         return results if shape == "stream" else list(results) if shape == "batch" else next(results)
 
     def _entities(self, queries: Sequence[Example], bound: bool) -> list[list[Entity]]:
-        return self._tag(self.schema, queries, self._settings.threshold, bound)
+        return self._tag(self.schema, queries, bound)
 
     def _extractions(self, queries: Sequence[Example], bound: bool) -> list[records.Extraction]:
-        fields, found = self._select(self.schema, queries, self._settings.threshold, bound, wants_rivals=True)
+        fields, found = self._select(self.schema, queries, bound, wants_rivals=True)
         return [records.extract(fields, *of_text) for of_text in found]
 
     def _parses(self, queries: Sequence[Example], bound: bool) -> list[Parse]:
@@ -412,8 +412,8 @@ class Tagger:
             shown = labels_of(schema.examples)
             schema = Schema(schema.examples, (label for label in schema.labels if any(map(label.serves, shown))))
         batches = chunked(queries, _BATCH)
-        threshold, bound = self._settings.threshold, schema is self.schema
-        return [_spans(entities) for batch in batches for entities in self._tag(schema, batch, threshold, bound)]
+        bound = schema is self.schema
+        return [_spans(entities) for batch in batches for entities in self._tag(schema, batch, bound)]
 
     def _classify(self, schema: Schema, queries: Sequence[Example]) -> list[str | None]:
         batches = chunked(queries, _BATCH)
@@ -423,12 +423,12 @@ class Tagger:
         with self._running() as caches:
             return caches.classifier(schema, bound)([query.text for query in queries])
 
-    def _tag(self, schema: Schema, queries: Sequence[Example], default: float, bound: bool) -> list[list[Entity]]:
-        fields, found = self._select(schema, queries, default, bound, wants_rivals=False)
+    def _tag(self, schema: Schema, queries: Sequence[Example], bound: bool) -> list[list[Entity]]:
+        fields, found = self._select(schema, queries, bound, wants_rivals=False)
         return [records.finish(fields, document, selected) for document, selected, _ in found]
 
     def _select(
-        self, schema: Schema, queries: Sequence[Example], default: float, bound: bool, wants_rivals: bool
+        self, schema: Schema, queries: Sequence[Example], bound: bool, wants_rivals: bool
     ) -> tuple[records.Fields, list[Selection]]:
         nows = zip(queries, records.each_now(self._nows), strict=False)
         documents = [self._document(query, now) for query, now in nows]
@@ -437,16 +437,15 @@ class Tagger:
         self._warn_of_unreadable(query.text for query in queries)
         with self._running() as caches:
             fitted = caches.fitted(schema, bound)
-            fields = self._fields(schema, default, fitted)
+            fields = self._fields(caches, schema, fitted)
             least = 0.0 if wants_rivals or fields.needs_candidates else min(fields.thresholds.values())
             weighed = caches.engine.candidates(fitted, queries, least)
         return fields, list(map(partial(select, fields), documents, weighed))
 
-    def _fields(self, schema: Schema, default: float, fitted: Fitted) -> records.Fields:
-        thresholds = {label.name: self._binding.threshold_for(label, default) for label in schema.tagged_labels}
-        return records.Fields(
-            schema, thresholds, fitted.rules.canonical, [label.name for label in self._binding.labels]
-        )
+    def _fields(self, caches: Caches, schema: Schema, fitted: Fitted) -> records.Fields:
+        default = self._settings.threshold
+        thresholds = tuple((label.name, self._binding.threshold_for(label, default)) for label in schema.tagged_labels)
+        return caches.fields(schema, fitted.rules, thresholds, tuple(label.name for label in self._binding.labels))
 
     def _document(self, query: Example, now: Now = None) -> records.Document:
         return records.Document(query.text, now or self._binding.now, self._binding.locale, query.token_offsets)
