@@ -88,7 +88,7 @@ def _given(options: common.TaggerOptions, work: "Work", texts: list[str]) -> "Gi
     general = [option for option in options.threshold or () if "=" not in option]
     settings = _label_settings(options)
     model = options.model or _model_for(texts)
-    loaded = common.load_tagger(
+    tagger = common.load_tagger(
         model,
         options.given_support,
         general,
@@ -100,7 +100,7 @@ def _given(options: common.TaggerOptions, work: "Work", texts: list[str]) -> "Gi
 
     from fstag.web.labelling.task import Given, Task
 
-    given = Given(getattr(loaded, "tagger", loaded), loaded.schema, options.given_labels or ())
+    given = Given(tagger, tagger.schema, options.given_labels or ())
     known = {*given.label_names, *Task(given, work.lesson).label_names}
     if unknown := [setting.name for setting in settings if setting.name not in known]:
         raise InputError(f"--threshold or --describe names {excerpt(unknown[0])}, but there is no such label")

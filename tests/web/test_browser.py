@@ -122,6 +122,7 @@ def test_a_reload_and_a_rename_keep_unsaved_marks(run_page, visit, output):
     page.locator("#label-name").fill("town")
     press(page, "Enter")
     expect(page.locator("#text")).to_be_focused()
+    assert shown(page) == [(value, "town")]
     press(page, "Enter")
     assert saved(output) == [text.replace(value, f"[{value}](town)")]
 
@@ -129,11 +130,12 @@ def test_a_reload_and_a_rename_keep_unsaved_marks(run_page, visit, output):
 def test_a_second_tab_overwrites_nothing_unseen(run_page, visit, output):
     server = run_page([FLIGHT])
     one, other = visit(server), visit(server)
-    outdated = server.client.get("/page/state").json()
-    other.route("**/page/state", lambda route: route.fulfill(json=outdated))
+    outdated, marked = server.client.get("/page/state").json(), []
+    other.on("request", lambda request: request.url.endswith("/mark") and marked.append(request))
+    # Until it has marked the text, the other tab hears nothing of the first.
+    other.route("**/page/state", lambda route: route.continue_() if marked else route.fulfill(json=outdated))
     press(one, "End", "2", "Enter")
     press(other, "Home", "1")
-    other.unroute("**/page/state")
     expect(other.locator("#toast")).to_contain_text("labelled in another tab")
     assert shown(other) == [("monday", "date")] and saved(output) == ["fly to new york on [monday](date)"]
     press(other, "u", "Enter")
@@ -191,4 +193,6 @@ def test_the_panels_beside_the_text(run_page, visit, output):
 
 def test_the_api_documentation_needs_no_other_host(run_page, visit):
     page = visit(run_page([FLIGHT]), "/docs", ready=".opblock")
-    expect(page.locator(".opblock-summary-path")).to_have_text(["/tag", "/extract", "/model/parse", "/health"])
+    expect(page.locator(".opblock-summary-path")).to_have_text(
+        ["/tag", "/extract", "/redact", "/model/parse", "/health"]
+    )

@@ -60,7 +60,7 @@ function mayHaveFoundMore() {
   return isNews && (!state.review || (state.review.flagged > 0 && !state.review.waits));
 }
 
-function catchUp() {
+export function catchUp() {
   if (!followed || !desk.isIdle() || !link.isUp || link.error) return;
   const draft = desk.current();
   const isOutdated = !same(followed, grounds()) || (draft ? draft.isRefused : mayHaveFoundMore());

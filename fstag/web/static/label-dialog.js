@@ -2,6 +2,7 @@
 
 import * as desk from "./desk.js";
 import { byId, counted, say, sentence } from "./dom.js";
+import { catchUp } from "./following.js";
 import { change, link, refresh, state } from "./server.js";
 
 const FIELDS = ["name", "description", "type", "many", "required", "record"];
@@ -43,6 +44,7 @@ async function submit(path, body) {
   } catch (error) {
     return say("label-error", sentence(error.message), error.isConflict && seen && (await showOtherVersion()));
   }
+  catchUp(); // before a key can reach marks that still have the old label
   byId("label-dialog").close();
   desk.focusText();
 }
