@@ -160,6 +160,10 @@ def test_a_span_that_reads_as_the_whole_value_keeps_its_edges(examples):
     assert [(entity["word"], entity["score"] > 0.8) for entity in found["entities"]] == [("30", True)]
 
 
+def test_a_span_that_stops_short_of_its_value_is_extended():
+    assert extract(NUMBER, "it is about 3 million", ("about 3", "n", 0.9), examples=SHOWN)["data"] == {"n": 3_000_000}
+
+
 def test_a_typed_label_needs_no_example_but_takes_nothing_from_another_label():
     labels = {"due": {"type": "date", **ONE}, "code": ONE}
     assert extract(labels, "by 2026-03-14")["data"] == {"due": "2026-03-14", "code": None}

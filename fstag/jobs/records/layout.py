@@ -50,7 +50,7 @@ class Layout:
         self.extents = [line.span() for line in regex.finditer(r"(?m)^.*", text)]
         self.lines = [_split(text, extent) for extent in self.extents]
         self.tables = self._find_tables()
-        in_columns = {}
+        in_columns: dict[int, Cell] = {}
         for table in self.tables:
             table.columns = self._columns(table)
             in_columns |= {cell.end: cell for column in table.columns for cell in column}
