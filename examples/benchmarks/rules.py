@@ -65,12 +65,11 @@ def bonus(tagger: Tagger, data: Path) -> None:
         known = {name: values + random.sample(words, EVERYDAY_WORDS) for name, values in values_in(others).items()}
         tasks.append((support, {name: {"values": values} for name, values in known.items()}, tested))
     print("F1 on", ", ".join(" ".join(pair) for pair in DOMAINS))
-    default = tagger.model.config.value_bonus
     for added in BONUSES:
         tagger.model.config.value_bonus = added
+        tagger = tagger.with_model(tagger.model)
         scores = [100 * tagger.bind(support=shown, labels=known).evaluate(tested).f1 for shown, known, tested in tasks]
         print(f"value_bonus {added}:", *(f"{f1:.1f}" for f1 in scores), f"mean {fmean(scores):.1f}", flush=True)
-    tagger.model.config.value_bonus = default
 
 
 def speed(tagger: Tagger, data: Path) -> None:

@@ -37,8 +37,8 @@ def plan_windows(
 ) -> list[Window]:
     """Windows whose kept parts cover each word once.
 
-    This is for a text that is too long for one. Support sets are sentences, so it is encoded sentence by sentence too. A wrong guess at a sentence's
-    end loses only context: the decoder runs over the whole text, and a span may cross it.
+    This is for a text that is too long for one. Support sets are sentences, so it is encoded sentence by sentence too.
+    A wrong guess at a sentence's end loses only context: the CRF runs over the whole text, and a span may cross it.
     """
     pieces_before = [0, *accumulate(piece_counts)]
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import Any, Literal
 
+from fstag.core.batches import batches
 from fstag.core.errors import InputTypeError, excerpt, located
 from fstag.core.examples import Example, check_text, check_tokens
 
@@ -29,15 +30,7 @@ def to_queries(inputs: Any, split: bool) -> tuple[Shape, Iterable[Example]]:
 
 def chunked(queries: Iterable[Example], size: int) -> Iterator[list[Example]]:
     """Lists of up to `size` queries, and fewer where they are long."""
-    chunk, characters = [], 0
-    for query in queries:
-        chunk.append(query)
-        characters += len(query.text)
-        if len(chunk) == size or characters > _CHUNK_CHARACTERS:
-            yield chunk
-            chunk, characters = [], 0
-    if chunk:
-        yield chunk
+    return batches(queries, lambda query: len(query.text), _CHUNK_CHARACTERS, size)
 
 
 def _numbered(inputs: Iterable[Any], split: bool) -> Iterator[Example]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from fstag.core.errors import excerpt, located
-from fstag.core.examples import Span
+from fstag.core.examples import ScoredSpan, Span, likeliest_apart
 from fstag.core.labels import Label
 from fstag.core.patterns import Pattern
 from fstag.core.values import Found, NearValues, ValueIndex
@@ -76,12 +76,9 @@ class Rules:
             with located(f"label {excerpt(name)}"):
                 for extent in pattern.find(text):
                     allowed[extent].update(self._served[name])
-        taken, kept = bytearray(len(text) if allowed else 0), []
-        for start, end in sorted(allowed, key=lambda extent: (extent[0] - extent[1], extent)):
-            if taken.find(1, start, end) < 0:
-                taken[start:end] = b"\1" * (end - start)
-                kept.append(Match(start, end, tuple(sorted(allowed[start, end]))))
-        return sorted(kept)
+        by_length = [ScoredSpan(Span(start, end, ""), end - start) for start, end in sorted(allowed)]
+        kept = likeliest_apart(by_length, len(text)) if allowed else []
+        return [Match(start, end, tuple(sorted(allowed[start, end]))) for (start, end, _), _ in kept]
 
     def likely(self, text: str, words: Sequence[Offsets]) -> list[Match]:
         """Known values, in words and in text order."""

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fstag.core.batches import batches
 from fstag.encoding.passages import Passage
 from fstag.inference.constrain import Query
 from fstag.inference.network import FittedHead, Reading
 
-# Emissions are made and weighed for at most this many words, and this many words times tags, at once.
+# A block has at most this many words, and this many words times tags. A batch of blocks has less than twice that.
 BLOCK_WORDS = 8192
 BLOCK_CELLS = 1 << 22
 # A longer text is read in blocks that overlap by twice this. The CRF has forgotten a word long before that.
@@ -28,17 +29,8 @@ class Block(NamedTuple):
 def batches_of_blocks(queries: Sequence[Query], tag_count: int) -> Iterator[list[Block]]:
     """All words of all queries, in order."""
     most_words = min(BLOCK_WORDS, BLOCK_CELLS // tag_count)
-    batch: list[Block] = []
-    words = 0
-    for row, query in enumerate(queries):
-        for block in _blocks(row, query, most_words):
-            if words + len(block.words) > most_words:
-                yield batch
-                batch, words = [], 0
-            batch.append(block)
-            words += len(block.words)
-    if batch:
-        yield batch
+    blocks = (block for row, query in enumerate(queries) for block in _blocks(row, query, most_words))
+    return batches(blocks, lambda block: len(block.words), most_words)
 
 
 def score(head: FittedHead, queries: Sequence[Query], blocks: Sequence[Block]) -> list[Reading]:

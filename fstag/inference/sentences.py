@@ -1,13 +1,12 @@
 """Encoding each sentence once. Its features do not depend on the support, so they are kept, up to a size in bytes."""
 
 import threading
-from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate
 
 import numpy as np
 from cachetools import LRUCache
 
+from fstag.core.batches import batches
 from fstag.encoding.passages import Passage, PassageKey, PieceSplitter
 from fstag.encoding.table import PieceTable
 from fstag.scoring.arrays import Floats
@@ -56,12 +55,7 @@ class SentenceFeatures:
 
 def chunks(passages: Sequence[Passage], copies: int = 1, added: int = 0) -> Iterator[Sequence[Passage]]:
     """Runs of bounded size, where a passage counts as `copies` of its words and `added` more."""
-    totals = list(accumulate(copies * len(passage.words) + added for passage in passages))
-    start = 0
-    while start < len(passages):
-        end = bisect_left(totals, totals[start] + CHUNK_WORDS)
-        yield passages[start:end]
-        start = end
+    return batches(passages, lambda passage: copies * len(passage.words) + added, CHUNK_WORDS)
 
 
 def _size(features: Floats) -> int:

@@ -10,12 +10,14 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from itertools import islice
+from operator import itemgetter
 from random import Random
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fstag.core.batches import batches
 from fstag.core.copies import Copies
 from fstag.core.schema import Schema
 from fstag.core.words import has_word, split_words
@@ -129,14 +131,8 @@ class SuggestionPool:
         return list(islice(candidates(), count))
 
     def _next_chunk(self) -> list[str]:
-        chunk: list[str] = []
-        words = 0
-        for index in self._sample[self.encoded :]:
-            chunk.append(_judged(self._texts[index]))
-            words += len(split_words(chunk[-1]))
-            if words >= _CHUNK_WORDS:
-                break
-        return chunk
+        left = (_judged(self._texts[index]) for index in self._sample[self.encoded :])
+        return next(batches(left, _word_count, _CHUNK_WORDS), [])
 
     def _grown(self, chunk: Sequence[str]) -> _Encoded:
         """The probes are drawn anew whenever the texts have doubled, and at the end."""
@@ -154,15 +150,12 @@ class SuggestionPool:
 
 
 def _sample(texts: Sequence[str], order: Iterable[int]) -> list[int]:
-    sample: list[int] = []
-    words = 0
-    for index in order:
-        if count := len(split_words(_judged(texts[index]))):
-            sample.append(index)
-            words += count
-        if len(sample) == SAMPLE_TEXTS or words >= SAMPLE_WORDS:
-            break
-    return sample
+    counted = ((index, words) for index in order if (words := _word_count(_judged(texts[index]))))
+    return [index for index, _ in next(batches(counted, itemgetter(1), SAMPLE_WORDS, SAMPLE_TEXTS), [])]
+
+
+def _word_count(text: str) -> int:
+    return len(split_words(text))
 
 
 def _judged(text: str) -> str:

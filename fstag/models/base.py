@@ -17,12 +17,13 @@ from fstag.inference.snapshot import Snapshot
 from fstag.models import decoders
 from fstag.models.collator import PADDING
 from fstag.models.config import FewShotTaggingConfig
-from fstag.models.crf import IMPOSSIBLE, CollapsedTransitions, Transitions
+from fstag.models.crf import CollapsedTransitions
 from fstag.models.encoder import Pieces, add_word_shapes, encode_words
 from fstag.models.head import FullPrecision, Head, Support
 from fstag.models.rescoring.network import Rescorer
 from fstag.models.serving.snapshot import ModelSnapshot
 from fstag.models.tuned import TunedTags
+from fstag.scoring.transitions import IMPOSSIBLE, Transitions
 from fstag.storage import hub, loading, saving
 from fstag.storage.encoders import without_pooler, wrap_encoder
 

@@ -4,15 +4,15 @@ Tags are numbered as in `TagSet`. `emissions` are (batch, words, tags) in fp32; 
 non-empty run of words from the start of each row.
 """
 
-import math
 from collections.abc import Iterator
 
 import torch
 from torch import Tensor, nn
 
-from fstag.core.tagset import BEGIN, TagSet
-from fstag.models.head import FullPrecision, widest_float
-from fstag.scoring.transitions import IMPOSSIBLE, Transitions, expand_transitions
+from fstag.core.tagset import TagSet
+from fstag.models.head import FullPrecision
+from fstag.scoring.marginals import ForwardBackward
+from fstag.scoring.transitions import Transitions, expand_transitions
 
 
 def tag_kinds(tag_count: int, device: torch.device) -> tuple[Tensor, Tensor]:
@@ -66,38 +66,15 @@ def viterbi(emissions: Tensor, mask: Tensor, transitions: Transitions) -> Tensor
 
 
 def span_marginals(emissions: Tensor, tags: Tensor, mask: Tensor, transitions: Transitions) -> Tensor:
-    """Terms (batch, words) whose sum over a span of the path `tags` is log P(exactly that span, with that label).
-
-    The chain rule gives P(B at the first word) x P(each I | the tag before) x P(no further I | the last tag).
-    Forward-backward runs on weights, not their logarithms, which makes each step one matrix product. Every step is
-    normalised where it stands, so the result keeps its precision in a text of any length.
-    """
-    weights = _weights(emissions, emissions.amax(2, keepdim=True))
-    start, between, end = (_weights(scores, scores.max()) for scores in transitions)
-    backward, forward = [_shares(weights[:, -1] * end)], [start.expand(len(weights), -1)]
-    for emitted, continues in _backwards(weights, mask):
-        backward.append(_shares(emitted * torch.where(continues, backward[-1] @ between.T, end)))
-    for emitted in weights.unbind(1)[:-1]:
-        forward.append(_shares(forward[-1] * emitted) @ between)
-    ahead = torch.stack(backward[::-1], 1)
-    here = _shares(torch.stack(forward, 1) * ahead).gather(2, tags[..., None])[..., 0]
-
-    inner = TagSet.continuation(tags)[:, :-1]
-    inner_follows = _shares(between[tags[:, :-1]] * ahead[:, 1:]).gather(2, inner[..., None])[..., 0]
-    onward = torch.where(tags[:, 1:] == inner, inner_follows, 1 - inner_follows).masked_fill(~mask[:, 1:], 1)
-    return (here.masked_fill(TagSet.kind(tags) != BEGIN, 1) * nn.functional.pad(onward, (0, 1), value=1)).log().float()
+    """Terms (batch, words) whose sum over a span of the path `tags` is log P(exactly that span, with that label)."""
+    crf = ForwardBackward(Transitions._make(part.numpy(force=True) for part in transitions))
+    texts = [
+        row[:length] for row, length in zip(emissions.float().numpy(force=True), mask.sum(1).tolist(), strict=True)
+    ]
+    chances = crf(texts).along(tags.numpy(force=True))
+    return torch.from_numpy(chances).log().float().to(emissions.device)
 
 
 def _backwards(values: Tensor, mask: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
     """From the last word but one to the first: its values, and whether a word follows it."""
     return zip(values.unbind(1)[-2::-1], mask[..., None].unbind(1)[:0:-1], strict=True)
-
-
-def _weights(scores: Tensor, top: Tensor) -> Tensor:
-    """exp(scores - top). Scores that are merely far below are held where products of them still fit fp64."""
-    wide = widest_float(scores)
-    return (scores - top).to(wide).clamp(min=math.log(torch.finfo(wide).tiny) / 5).exp() * (scores > IMPOSSIBLE / 1000)
-
-
-def _shares(weights: Tensor) -> Tensor:
-    return weights / weights.sum(-1, keepdim=True).clamp(min=torch.finfo(weights.dtype).tiny)

@@ -56,11 +56,6 @@ class Head(FullPrecision):
         return self.emit(state, features)
 
 
-def widest_float(tensor: Tensor) -> torch.dtype:
-    """Apple's GPUs have no fp64."""
-    return torch.float32 if tensor.is_mps else torch.float64
-
-
 def positions(lengths: Tensor) -> Tensor:
     """For each word, how many words of its sentence come before it."""
     starts = (lengths.cumsum(0) - lengths).repeat_interleave(lengths)

@@ -29,6 +29,12 @@ def beside(array: Array, values: NDArray[Any]) -> Array:
     return values if isinstance(array, np.ndarray) else namespace(array).asarray(values, device=device(array))
 
 
+def widest_float(array: Array) -> Any:
+    """fp64, where the array's device has it. Apple's GPUs do not."""
+    xp = namespace(array)
+    return xp.__array_namespace_info__().dtypes(device=device(array)).get("float64", xp.float32)
+
+
 def unit(vectors: Array) -> Array:
     """Each vector along the last axis at length 1. A zero vector stays so."""
     xp = namespace(vectors)

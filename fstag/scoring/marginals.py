@@ -1,4 +1,4 @@
-"""Every span's probability under the CRF, and the likeliest spans that do not overlap.
+"""Every span's probability under the CRF.
 
 Given the emissions, the tags form a Markov chain, so
 
@@ -14,13 +14,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fstag.core.examples import ScoredSpan, Span
-from fstag.core.tagset import TagSet
+from fstag.core.tagset import BEGIN, INSIDE, OUTSIDE, TagSet
 from fstag.scoring.transitions import IMPOSSIBLE, Transitions
 
 Array = NDArray[np.float64]
 
 # Scores that are merely far below the best are held where products of a few of them still fit fp64.
 _LOWEST_LOG_WEIGHT = np.log(np.finfo(np.float64).tiny) / 5
+# A temperature may have divided the score of a move that cannot be.
+_SURELY_IMPOSSIBLE = IMPOSSIBLE / 1000
 
 
 class Chain(NamedTuple):
@@ -30,30 +32,34 @@ class Chain(NamedTuple):
     after_begin: Array  # P(I at the next word | B at this one)
     after_inside: Array  # P(I at the next word | I at this one)
 
+    def along(self, tags: NDArray[np.int64]) -> Array:
+        """For a path (rows, words), terms of that shape whose product over each of its spans is its probability."""
+        terms, real = np.ones(tags.shape), tags[:, : self.begins.shape[1]]
+        labels, is_begin = (TagSet.group(real) - 1)[..., None], TagSet.kind(real) == BEGIN
+        begins, after_begin, after_inside = (np.take_along_axis(part, labels, 2)[..., 0] for part in self)
+        goes_on = np.where(is_begin, after_begin, after_inside)
+        is_continued = TagSet.kind(np.pad(real[:, 1:], ((0, 0), (0, 1)))) == INSIDE
+        in_span = np.where(is_begin, begins, 1) * np.where(is_continued, goes_on, 1 - goes_on)
+        terms[:, : real.shape[1]] = np.where(real == OUTSIDE, 1, in_span.clip(0, 1))
+        return terms
 
-class SpanMarginals:
+
+class ForwardBackward:
     """The CRF of one tag set, with all scores divided by `temperature`."""
 
-    def __init__(self, tag_set: TagSet, transitions: Transitions, temperature: float) -> None:
-        self._labels, self._temperature = tag_set.labels, temperature
+    def __init__(self, transitions: Transitions, temperature: float = 1.0) -> None:
+        self._temperature = temperature
         self._start, self._between, self._end = (
-            self._weights(scores, scores.max()) * (scores > IMPOSSIBLE / 2)
+            self._weights(scores, scores.max()) * (scores > _SURELY_IMPOSSIBLE)
             for scores in (part.astype(np.float64) for part in transitions)
         )
         self._begin_to_inside = self._between[TagSet.BEGINS, TagSet.INSIDES].diagonal()
         self._inside_to_inside = self._between[TagSet.INSIDES, TagSet.INSIDES].diagonal()
 
-    def __call__(self, emissions: Sequence[NDArray[np.float32]], least_score: float) -> list[list[ScoredSpan]]:
-        """For each text's emissions (words, tags), all spans that score above `least_score`. They count words."""
-        chain = self._chain(emissions)
-        found: list[list[ScoredSpan]] = [[] for _ in emissions]
-        for row, start, label in np.argwhere(chain.begins > least_score).tolist():
-            for end, score in _ends(chain, row, start, label, least_score):
-                found[row].append(ScoredSpan(Span(start, end, self._labels[label]), score))
-        return found
-
-    def _chain(self, emissions: Sequence[NDArray[np.float32]]) -> Chain:
-        """Forward-backward. Each step is normalised where it stands, so a text of any length keeps its precision."""
+    def __call__(self, emissions: Sequence[NDArray[np.float32]]) -> Chain:
+        """For each text's emissions (words, tags). Each step is normalised where it stands, so that a
+        text of any length keeps its precision.
+        """
         lengths = np.array([len(text) for text in emissions])
         scores = np.zeros((lengths.max(), len(emissions), len(self._start)))  # words first, to step along them
         for row, text in enumerate(emissions):
@@ -80,6 +86,20 @@ class SpanMarginals:
 
     def _weights(self, scores: Array, top: Array | float) -> Array:
         return np.exp(np.maximum((scores - top) / self._temperature, _LOWEST_LOG_WEIGHT))
+
+
+class SpanMarginals:
+    def __init__(self, tag_set: TagSet, transitions: Transitions, temperature: float) -> None:
+        self._labels, self._chain = tag_set.labels, ForwardBackward(transitions, temperature)
+
+    def __call__(self, emissions: Sequence[NDArray[np.float32]], least_score: float) -> list[list[ScoredSpan]]:
+        """For each text's emissions (words, tags), all spans that score above `least_score`. They count words."""
+        chain = self._chain(emissions)
+        found: list[list[ScoredSpan]] = [[] for _ in emissions]
+        for row, start, label in np.argwhere(chain.begins > least_score).tolist():
+            for end, score in _ends(chain, row, start, label, least_score):
+                found[row].append(ScoredSpan(Span(start, end, self._labels[label]), score))
+        return found
 
 
 def _ends(chain: Chain, row: int, start: int, label: int, least_score: float) -> Iterator[tuple[int, float]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from array_api_compat import device
 
-from fstag.scoring.arrays import Array, Numbers, namespace
+from fstag.scoring.arrays import Array, Numbers, namespace, widest_float
 
 # Keeps the system of a sample solvable when two of its points are the same.
 _JITTER = 1e-3
@@ -26,10 +26,8 @@ def solve_on_sample(among_sample: Array, ridge: Array, parts: Iterable[tuple[Arr
         among_sample: The kernel (..., sample, sample).
         parts: For all points, a few at a time: their kernel to the sample (..., points, sample), and their targets.
     """
-    xp, place = namespace(among_sample), device(among_sample)
-    # The normal equations square the condition number, so they need fp64 wherever there is any.
-    wide = xp.__array_namespace_info__().dtypes(device=place).get("float64", xp.float32)
-    identity = xp.eye(among_sample.shape[-1], dtype=wide, device=place)
+    xp, wide = namespace(among_sample), widest_float(among_sample)  # these equations square the condition number
+    identity = xp.eye(among_sample.shape[-1], dtype=wide, device=device(among_sample))
     system, known = ridge * (xp.astype(among_sample, wide) + _JITTER * identity), 0.0
     for kernel, targets in parts:
         block = xp.astype(kernel, wide)

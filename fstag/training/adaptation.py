@@ -17,6 +17,7 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from fstag.core.batches import batches
 from fstag.core.errors import InputError, check_count, expect
 from fstag.core.examples import Example, labels_of
 from fstag.core.schema import Schema
@@ -99,13 +100,7 @@ def _tagged_passages(splitter: PieceSplitter, example: Example, tag_set: TagSet)
 
 
 def _within(passages: Iterator[TaggedPassage], most_words: int) -> list[TaggedPassage]:
-    taken, words = [], 0
-    for tagged in passages:
-        taken.append(tagged)
-        words += len(tagged.passage.words)
-        if words >= most_words:
-            break
-    return taken
+    return next(batches(passages, lambda tagged: len(tagged.passage.words), most_words))
 
 
 def _imitation(engine: Engine, task: Schema, random: Random) -> TunedTags:
@@ -155,7 +150,7 @@ def _batches(
 
 
 def _fine_tune(
-    model: FewShotTaggingModel, linear: TunedTags, batches: Iterator[_Batch], steps: int, progress: bool
+    model: FewShotTaggingModel, linear: TunedTags, feed: Iterator[_Batch], steps: int, progress: bool
 ) -> None:
     """Changes the encoder and `linear`. No state of Accelerate's is touched, so a caller's own training goes on."""
     dtype, learns = model.dtype, [weight.requires_grad for weight in model.parameters()]
@@ -171,7 +166,7 @@ def _fine_tune(
         optimizer = torch.optim.AdamW(groups, weight_decay=0)
         for step in progress_bar(range(steps), "steps", progress):
             schedule(optimizer, step, settings)
-            _loss(model, linear, next(batches), in_bf16).backward()
+            _loss(model, linear, next(feed), in_bf16).backward()
             torch.nn.utils.clip_grad_norm_([*update, *linear.parameters()], 1.0)
             optimizer.step()
             optimizer.zero_grad()

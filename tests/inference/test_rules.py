@@ -157,3 +157,11 @@ def test_a_pattern_also_holds_in_a_text_of_the_support_beside_its_own_spans(make
     support = ["fly to [Oslo 1](city) with AB12", "my code is [CD34](code)"]
     tagger = make_tagger(support=support, labels={"code": {"patterns": [r"[A-Z]{2}\d\d", r"\d"]}})
     assert tagger.redact("fly to Oslo 1 with AB12") == "fly to <city> with <code>"
+
+
+@pytest.mark.parametrize("bonus, wanted", [(None, []), (50.0, [("peperoni", "pepperoni"), ("mediums", "medium")])])
+def test_a_value_with_a_typo_or_a_plural_counts_only_where_the_checkpoint_says_so(make_tagger, bonus, wanted):
+    settings = {"near_value_bonus": bonus, "threshold": 0.99}
+    tagger = make_tagger("evidence", settings=settings, labels={"food": {"values": {"pepperoni": [], "medium": []}}})
+    found = [span for spans in tagger(["go peperoni", "la mediums"]) for span in spans]
+    assert [(span["word"], span["value"]) for span in found if "value" in span] == wanted

@@ -13,8 +13,9 @@ from fstag.encoding.tasks import NameReading
 from fstag.models.base import FewShotTaggingModel
 from fstag.models.config import FewShotTaggingConfig
 from fstag.models.crf import tag_kinds
-from fstag.models.head import Head, Support, fair_sample, group_means, neighbours, widest_float
+from fstag.models.head import Head, Support, fair_sample, group_means, neighbours
 from fstag.models.kernel.names import NameTerm
+from fstag.scoring.ridge import solve, solve_on_sample
 from fstag.scoring.transitions import expand_table
 
 _CHUNK = 2048
@@ -156,8 +157,8 @@ class KernelHead(Head):
         centre, points = self._centred(support)
         prior = self._prior(support, points)
         tags, ridge = torch.cat([support.tags, support.name_tags]), self._ridge(support)
-        solve = self._solve if len(points) <= self.max_points else self._solve_on_a_sample
-        return Regression(centre, *solve(points, tags, ridge, self._targets(support, prior)), prior)
+        regress = self._solve if len(points) <= self.max_points else self._solve_on_a_sample
+        return Regression(centre, *regress(points, tags, ridge, self._targets(support, prior)), prior)
 
     def _centred(self, support: Support) -> tuple[Tensor, Tensor]:
         """What all of the support's words have in common, and the points X, from which that is taken out."""
@@ -207,22 +208,16 @@ class KernelHead(Head):
 
     def _solve(self, points: Tensor, tags: Tensor, ridge: Tensor, targets: Targets) -> tuple[Tensor, Tensor]:
         """The points to compare a query with, and their coefficients."""
-        return points, torch.linalg.solve(self.kernel(points, points) + ridge.diag(), targets(points, tags))
+        return points, solve(self.kernel(points, points), ridge, targets(points, tags))
 
     def _solve_on_a_sample(
         self, points: Tensor, tags: Tensor, ridge: Tensor, targets: Targets
     ) -> tuple[Tensor, Tensor]:
         """Subset of regressors: all words count in the loss, but only a sample, fair to rare tags, is kept."""
         kept = points[fair_sample(tags, self.max_points)]
-        system = self.kernel(kept, kept).to(widest_float(kept))
-        system.diagonal().add_(_JITTER)
-        known = system.new_zeros(())
-        for part, part_tags, part_ridge in zip(*(whole.split(_CHUNK) for whole in (points, tags, ridge)), strict=True):
-            scale = part_ridge.rsqrt()[:, None]
-            block = (self.kernel(part, kept) * scale).to(system.dtype)
-            system = system.addmm(block.T, block)
-            known = known + block.T @ (targets(part, part_tags) * scale).to(system.dtype)
-        return kept, torch.linalg.solve(system, known).float()
+        chunks = zip(*(whole.split(_CHUNK) for whole in (points, tags, ridge.rsqrt()[:, None])), strict=True)
+        parts = ((self.kernel(part, kept) * scale, targets(part, own) * scale) for part, own, scale in chunks)
+        return kept, solve_on_sample(self.kernel(kept, kept), 1.0, parts)
 
 
 def _with_odds_scaled(regression: Regression, shares: Tensor) -> Regression:

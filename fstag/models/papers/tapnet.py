@@ -6,8 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
-from fstag.models.head import Head, Support, prototypes, widest_float
+from fstag.models.head import Head, Support, prototypes
 from fstag.models.papers.similarity import SIMILARITIES
+from fstag.scoring.arrays import widest_float
 
 
 def alignment_errors(references: Tensor, centres: Tensor) -> Tensor:

@@ -15,6 +15,7 @@ from torch.nn.functional import gelu, normalize, one_hot
 from fstag.core.tagset import OUTSIDE, TagSet
 from fstag.models.config import RescoringSettings
 from fstag.models.head import FullPrecision, fair_sample, group_means, neighbours
+from fstag.scoring.ridge import solve
 
 VIEWS = 2  # in context, and by spelling
 _LABEL_ROLES, _SHARED_ROLES = 5, 2  # see `_roles`
@@ -105,9 +106,7 @@ class Rescorer(FullPrecision):
     def _regress(self, words: Tensor, roles: Tensor) -> _Regression:
         centre = self.settings.centre_share * words.mean(0)
         points = normalize(words - centre, dim=1)
-        system = self._kernel(points, points)
-        system.diagonal().add_(self.settings.ridge)
-        return _Regression(centre, points, torch.cholesky_solve(roles, torch.linalg.cholesky_ex(system).L))
+        return _Regression(centre, points, solve(self._kernel(points, points), self.settings.ridge, roles))
 
 
 def _roles(tags: Tensor, lengths: Tensor, kept: Tensor, tag_count: int) -> Tensor:
