@@ -1,7 +1,7 @@
 """The part of a checkpoint's config that serving reads. `FewShotTaggingConfig` says what each setting means."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import MISSING, dataclass, fields
 from typing import Any, Self
 
 from fstag.core.errors import InputError, check_choice, check_count, check_number, excerpt, expect
@@ -13,7 +13,7 @@ EVIDENCE_TYPE = "fstag-evidence"
 BACKENDS = ("auto", "torch", "onnx", "onnx-int8")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Settings:
     name_reading: NameReading
     needs_examples: bool
@@ -38,10 +38,10 @@ class Settings:
     def of(cls, config: Mapping[str, Any], name_reading: NameReading, needs_examples: bool) -> Self:
         """From the keys of a config, and the two things that follow from its kind of model."""
         given = {**config, "name_reading": name_reading, "needs_examples": needs_examples}
-        if missing := [field.name for field in fields(cls) if field.name not in given]:
+        if missing := [field.name for field in fields(cls) if field.name not in given and field.default is MISSING]:
             raise InputError(f"the config lacks the setting {missing[0]!r}")
         given["intents"] = IntentSettings.of(given["intents"])
-        return cls(**{field.name: given[field.name] for field in fields(cls)})
+        return cls(**{field.name: given[field.name] for field in fields(cls) if field.name in given})
 
     def __post_init__(self) -> None:
         expect(self.pairwise, bool, "True or False for pairwise")
@@ -79,7 +79,7 @@ class Settings:
             )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class EvidenceSettings(Settings):
     max_points: int
 
