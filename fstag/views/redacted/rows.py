@@ -35,8 +35,8 @@ def _redacted(redactor: Redactor, rows: Sequence[Row], text_column: str) -> Iter
 def warn_of_unsearched(columns: Iterable[str], name: object = None) -> None:
     if listed := ", ".join(columns):
         warnings.warn(
-            f"{f'{name}: ' if name else ''}not searched, bar what was found elsewhere in the same row: {listed}; "
-            "`fstag redact` with no --column searches every column",
+            f"{f'{name}: ' if name else ''}these columns were not searched: {listed}. They lose only what was found "
+            "in the same row; `fstag redact` with no --column searches them all",
             stacklevel=2,
         )
 
