@@ -1,0 +1,51 @@
+support:
+  book_appointment: [I'd like to see Dr Patel, book me a check-up on Monday, can I get an appointment with the dentist, I need a blood test next week]
+  cancel_appointment: [cancel my visit, I won't be able to come, please call it off]
+  move_appointment: [can we reschedule, I need a different time, push it back a bit]
+  refill_prescription: [I need more of my inhaler, refill my insulin, renew my prescription for statins]
+  side_effects: [does it have side effects, is it safe to take, can this make me drowsy]
+  get_results: [are my results in, what did the lab say, send me the report]
+  opening_hours: [when are you open, what time do you close, are you open on Sundays]
+  affirm: ["yes", okay, sounds good]
+  deny: ["no", not now, I'd rather not]
+grown:
+  intent: book_appointment
+  frames: ["book {}", "I'd like {}", "can I schedule {}", "I need {} this week", "please arrange {}", "do you have a slot for {}", "put me down for {}", "I want {} on Monday"]
+  things: [an appointment, a check-up, a blood test, a dentist appointment, an appointment with Dr Patel, a flu jab, an eye test]
+plain:
+  book_appointment: [can a doctor see me tomorrow, I want to schedule a physical, any free slots with the nurse]
+  cancel_appointment: [I have to cancel, I'm not coming after all]
+  move_appointment: [could we do it later in the day, change the date please]
+  refill_prescription: [I've run out of my tablets, repeat prescription please]
+  side_effects: [will these pills upset my stomach, any risks with this drug]
+  get_results: [has my biopsy come back, I'm waiting for my lab findings]
+  opening_hours: [what are your hours, is the surgery open late]
+  affirm: [yeah, fine, sure thing]
+  deny: [nah, no way]
+verb:
+  cancel_appointment: [cancel my check-up on Monday, call off the appointment with the dentist, I want to cancel the blood test]
+  move_appointment: [reschedule my appointment with Dr Patel, push the check-up back a bit, I need a different time for the blood test]
+  side_effects: [does insulin have side effects, can my inhaler make me drowsy, are statins safe to take]
+  get_results: [are my blood test results in, send me the report from Dr Patel]
+  opening_hours: [when is the dentist open]
+negation:
+  none or deny: [don't cancel my visit, I don't want to reschedule, do not refill my insulin, no need to send the report]
+  none or deny or cancel_appointment: [don't book the check-up]
+  move_appointment: ["don't cancel it, just find a different time"]
+  cancel_appointment: [I can't make it]
+  refill_prescription: [I don't have any insulin left]
+  get_results: [I haven't got my results]
+  opening_hours: [I don't know when you open]
+typos:
+  book_appointment: [can i get an apointmnet, boook a chekup]
+  cancel_appointment: [cancle my vist]
+  move_appointment: [can we rescedule, a diffrent tiem]
+  refill_prescription: [refil my insluin, renw my perscription]
+  side_effects: [any sdie efects]
+  get_results: [are my resluts in]
+  opening_hours: [wehn are you opne, what tmie do you clsoe]
+  affirm: [okayy]
+gibberish:
+  none: [dfgdfg, iiiiii, lkjhg fdsa, xzxzxz, nhybgt, "!!!", wrtpl, ghj ghj ghj]
+other_topic:
+  none: [how do I change a tyre, what is the exchange rate for yen, order me a pizza, who invented the telephone, my wifi is slow, play the next episode, book a tennis court, what rhymes with orange, I want to sell my house, carpets, when does the World Cup start, refill the printer with ink]

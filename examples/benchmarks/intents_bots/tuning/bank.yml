@@ -1,0 +1,50 @@
+support:
+  transfer_money: [send 50 dollars to Ana, I want to pay my landlord, transfer money to my savings account, wire some cash to my brother]
+  check_balance: [what is my balance, how much money do I have, show what is left in my account]
+  block_card: [block my card, my credit card was stolen, freeze my debit card, I lost my card]
+  unblock: [please unblock it, lift the freeze, "I found it, turn it back on"]
+  ask_fees: [what are your fees, is there a charge for that, how much commission do you take]
+  cancel_payment: [stop that payment, I need to reverse what I just did, cancel the last transaction]
+  human: [let me talk to a person, get me an agent, I want customer service]
+  affirm: ["yes", sure, that's right]
+  deny: ["no", no thanks, "I don't think so"]
+grown:
+  intent: transfer_money
+  frames: ["send money to {}", "I want to make a transfer to {}", "pay {} 20 dollars", "can you transfer 100 to {}", "wire 300 dollars to {}", "set up a transfer for {}", "I need to pay {}", "move some money to {}"]
+  things: [Ana, my landlord, my brother, my savings account, Tom, my mother, the plumber]
+plain:
+  transfer_money: [give Raj 15 euros, I owe Kim forty so please send it, move 200 into checking]
+  check_balance: [am I overdrawn, balance please, how much have I got]
+  block_card: [someone took my wallet with my visa in it, lock my mastercard]
+  unblock: [unfreeze it please, can you reactivate it]
+  ask_fees: [what will this cost me, are there any hidden charges]
+  cancel_payment: [undo my last payment, "I paid by mistake, take it back"]
+  human: [is there a real person there, operator]
+  affirm: [yep, correct, ok]
+  deny: [nope, not really]
+verb:
+  unblock: [unblock my credit card, "I found my debit card, turn it back on", lift the freeze on my card]
+  ask_fees: [what is the fee to send money to my brother, is there a charge for a transfer to my savings account, what do you charge to block a card]
+  cancel_payment: [cancel the transfer to Ana, stop the 50 dollars to my landlord, reverse the money I wired to my brother]
+  human: [let me talk to a person about my credit card, get me an agent for this transfer]
+  check_balance: [how much money is in my savings account]
+negation:
+  none or deny or unblock: [don't block my card, I do not want to freeze my card]
+  none or deny or cancel_payment: [don't send the money to Ana, I don't want to transfer anything]
+  none or deny: [no need to get an agent, do not cancel the payment]
+  check_balance: ["I don't want to pay anyone, just show my balance", I don't know how much money I have]
+  block_card: [I can't find my card]
+  deny: [I don't want that]
+typos:
+  check_balance: [waht is my balnce, how mcuh mony do i have]
+  block_card: [blok my crad, my credti card was stoeln]
+  transfer_money: [trasnfer 20 to ana, snd mony to my brohter]
+  human: [get me an agnet, custmer servce]
+  cancel_payment: [cancle the paymnet]
+  ask_fees: [waht are yuor feees]
+  affirm: [yess]
+  unblock: [unblok it plz]
+gibberish:
+  none: [sdkfjh, aaaaaaa, mnbvcx, lkj lkj lkj, ywywyw, "?!?!", nnnhg, poiuy trewq]
+other_topic:
+  none: [how do I bake bread, what time is it in Tokyo, block this user on Instagram, the printer is out of paper, recommend a good film, I want a pizza, who painted the Mona Lisa, turn on the kitchen lights, send a postcard to my aunt, my knee hurts, bananas, how tall is Everest]

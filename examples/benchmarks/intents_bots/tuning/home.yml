@@ -1,0 +1,50 @@
+support:
+  turn_on: ["turn on the [lights](device) in the [kitchen](room)", "switch the [lamp](device) on", "[bedroom](room) [lights](device) on please", "start the [fan](device)"]
+  turn_off: ["turn off the [TV](device)", "switch the [radio](device) off", "shut down the [heater](device)"]
+  ask_state: ["is the [oven](device) still running", "did I leave the [iron](device) on", "check whether the [door](device) is locked"]
+  set_alarm: ["wake me at [seven](time)", "set an alarm for [6:30 am](time)", "I need an alarm [tomorrow morning](time)"]
+  remove_alarm: [delete my alarm, get rid of all alarms, cancel the wake-up call]
+  play_music: ["play some [jazz](music)", "put on [Adele](music)", "I want to hear [my workout playlist](music)"]
+  stop_music: [stop playing, pause the song, enough music]
+  goodbye: [bye, good night, see you]
+grown:
+  intent: turn_on
+  frames: ["turn on the {}", "switch on the {}", "can you put the {} on", "I want the {} on", "power up the {}", "please activate the {}", "get the {} going"]
+  things: ["[lights](device)", "[lamp](device)", "[kitchen](room) [lights](device)", "[fan](device)", "[hall](room) [light](device)", "[bedroom](room) [lamp](device)", "[ceiling fan](device)"]
+plain:
+  turn_on: [lights on, turn the porch light on, switch on the desk lamp]
+  turn_off: [kill the television, power the heater down, TV off]
+  ask_state: [is the garage locked, is the stove on]
+  set_alarm: [get me up at five, alarm for noon]
+  remove_alarm: [remove the alarm, clear my alarms]
+  play_music: [play Bach, let's listen to some reggae, put some music on]
+  stop_music: [pause, stop the track]
+  goodbye: [goodbye, later!]
+verb:
+  turn_off: [turn off the lights in the kitchen, switch the lamp off, shut down the fan]
+  turn_on: [turn on the TV, switch the radio on, start the heater]
+  ask_state: [are the kitchen lights on, is the fan still running]
+  remove_alarm: [delete the alarm for 6:30 am, cancel tomorrow morning's alarm]
+  stop_music: [stop the jazz, pause my workout playlist, enough Adele]
+negation:
+  none or turn_off: [don't turn on the lights, I don't want to start the fan]
+  none or turn_on: [do not switch off the TV]
+  none or remove_alarm: [don't wake me at seven, no need to set an alarm]
+  none or stop_music: [don't play jazz]
+  none: [don't delete my alarm]
+  play_music: ["don't turn on the TV, play some blues"]
+  ask_state: [I don't remember if I left the oven on]
+  set_alarm: [don't let me sleep past eight]
+typos:
+  turn_on: [trun on the ligths, swich the lmap on]
+  turn_off: [trun off the raido, shut dwon the heatr]
+  set_alarm: [set an alram for 7, wkae me at sevn]
+  remove_alarm: [delte my alrm]
+  play_music: [paly some jaz]
+  stop_music: [stpo playng, puase the snog]
+  goodbye: [good nigth]
+  ask_state: [is the ovn stil runing]
+gibberish:
+  none: [fghfgh, qqqq, wertwert, bvnbvn cxz, ujmyhn, "###", blrgh, dsa dsa]
+other_topic:
+  none: [what is my bank balance, how do I get to the airport, translate cheese into French, I'd like a refund, who is the president of Chile, delete my Facebook account, is coffee bad for you, write me a poem, my order has not come, what is twelve times nine, elephants, set up a meeting with Joan]
