@@ -1,13 +1,13 @@
-"""Score the papers' systems, their ablations and KernelCRF on the official episodes.
+"""Score the papers' systems, their ablations and fstag's own models on the official episodes.
 
     python -m benchmarks.papers minilm --data DATA [--systems DCEN KernelCRF] [--domains We Pl]
 
-Rows go to results.json as they come. Rows that are there are skipped, and a killed training resumes.
+Rows go to results.json as they come, and from there into the manual's tables. Rows that are there are skipped, and a
+killed training resumes.
 """
 
 import argparse
 import hashlib
-import json
 import shutil
 import sys
 import time
@@ -15,36 +15,31 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
-from typing import Any
 
 import torch
 from filelock import FileLock
 from transformers import AutoConfig
 
 import fstag
-from benchmarks import int8
+from benchmarks import int8, tables
 from benchmarks.baselines import vectors_name
 from benchmarks.folds import DOMAINS, OPEN_NER, Fold
 from benchmarks.plans import EPOCH, PLANS, Plan
+from benchmarks.results import RESULTS, WEIGHTS_MARK, Row, add_row, read_rows
 from benchmarks.scoring import DEVICE, evaluate
 from benchmarks.systems import ALL_SYSTEMS, BUNDLED, STATIC, Budget, prepare, shots_of, with_all_weights
-from fstag.io.files import staged_file
 from fstag.training.processes import has_fast_bf16
 
-RESULTS = Path(__file__).with_name("results.json")
 _PRECISION_MARKS = {"bf16": "", "fp16": ", fp16", "no": ", fp32", "int8": ", int8"}
 _REPLACEABLE = ("systems", "domains", "encoder", "steps", "episodes")
 
-Row = dict[str, Any]
 
-
-def read_rows(path: Path) -> list[Row]:
-    return json.loads(path.read_bytes()) if path.exists() else []
-
-
-def add_row(row: Row, options: argparse.Namespace) -> None:
-    with FileLock(options.runs / "results.lock"), staged_file(options.results) as stage:
-        stage.write_text("[\n" + ",\n".join(map(json.dumps, [*read_rows(options.results), row])) + "\n]\n")
+def store(row: Row, options: argparse.Namespace) -> None:
+    """Several runners may share the results. The manual shows only those that the repository keeps."""
+    with FileLock(options.runs / "results.lock"):
+        add_row(row, options.results)
+        if options.results.resolve() == RESULTS.resolve():
+            tables.write_pages(read_rows(RESULTS))
 
 
 def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
@@ -106,7 +101,7 @@ def title_of(plan: Plan, precision: str) -> str:
     if BUNDLED not in plan.systems:
         return title
     weights = Path(fstag.pretrained(plan.encoder), "update.safetensors").read_bytes()
-    return f"{title}, weights {hashlib.sha256(weights).hexdigest()[:8]}"
+    return title + WEIGHTS_MARK + hashlib.sha256(weights).hexdigest()[:8]
 
 
 def measure(system: str, fold: Fold, seed: int, plan: Plan, options: argparse.Namespace) -> None:
@@ -132,7 +127,7 @@ def measure(system: str, fold: Fold, seed: int, plan: Plan, options: argparse.Na
     for shots, episodes in tests.items():
         started = time.monotonic()
         row = key | {"shots": shots, "precision": options.precision} | prepared.facts | evaluate(predict, episodes)
-        add_row(row | {"minutes": round((preparation + time.monotonic() - started) / 60, 1)}, options)
+        store(row | {"minutes": round((preparation + time.monotonic() - started) / 60, 1)}, options)
         print(f"{system}, {domain}, {shots}-shot: F1 {row['f1']}", flush=True)
     # Only now, so that a kill during the scoring does not cost the training.
     if prepared.spent_folder is not None and not options.keep:
@@ -143,6 +138,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     options = parse(arguments)
     try:
         plan = chosen_plan(options)
+        if BUNDLED in plan.systems:
+            options.precision = "no"  # it runs as users get it, in ONNX Runtime
         if options.precision == "int8":
             int8.check_available(DEVICE)
         folds = [Fold(options.data, plan.benchmark, domain, plan.open_only) for domain in plan.domains]

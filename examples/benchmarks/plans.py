@@ -8,15 +8,17 @@ from benchmarks.systems import (
     ADAPTED,
     BUNDLED,
     DCEN_VARIANTS,
+    EVIDENCE,
     FIVE_SHOT_DCEN,
     PAIRWISE_DCEN,
+    PAIRWISE_FIVE_SHOT_DCEN,
     PAPERS_RATE,
     RESCORED,
     TRAINED_ON_FOLDS,
 )
 
 BERT, MINILM = "google-bert/bert-base-uncased", "sentence-transformers/all-MiniLM-L6-v2"
-EPOCH = 2500  # steps of 4 queries in the 1-shot episodes of five SNIPS domains
+EPOCH = 2500  # steps of 4 queries in the 1-shot episodes of five SNIPS domains, or of 2 in their 5-shot episodes
 OPEN_NER_EPOCH = 850  # the same in the 170 training episodes of one NER domain
 
 
@@ -75,6 +77,7 @@ _SNIPS = DOMAINS["snips"]
 _ABLATIONS = ["L-TapNet+CDT", "L-TapNet+CDT without label names", "L-TapNet+CDT without pair-wise"]
 _NER_SYSTEMS = ["SimBERT", "L-TapNet+CDT", "DCEN", "KernelCRF"]
 _DCEN = Plan("snips", BERT, _SNIPS, ["DCEN"], 600, rate=3e-4, head_rate=PAPERS_RATE, all_layers=True)
+_PAIRWISE_EPOCH = replace(_DCEN, systems=[PAIRWISE_DCEN], steps=EPOCH, validations=5, official_batches=True)
 _KERNEL = replace(_DCEN, systems=[RESCORED], head_rate=1e-4)
 
 PLANS = {
@@ -82,8 +85,10 @@ PLANS = {
     "bert": Plan("snips", BERT, _SNIPS, ["DCEN", "KernelCRF"], 600),
     "bert-deep": _DCEN,
     "bert-deep-pairwise": replace(_DCEN, systems=[PAIRWISE_DCEN], steps=400, validations=2, official_batches=True),
-    "bert-deep-epoch": replace(_DCEN, systems=[PAIRWISE_DCEN], steps=EPOCH, validations=5, official_batches=True),
+    "bert-deep-epoch": _PAIRWISE_EPOCH,
     "bert-deep-five": replace(_DCEN, systems=[FIVE_SHOT_DCEN], steps=1200, official_batches=True),
+    "bert-deep-five-pairwise": replace(_PAIRWISE_EPOCH, systems=[PAIRWISE_FIVE_SHOT_DCEN]),
+    "bert-evidence": replace(_DCEN, systems=[EVIDENCE], head_rate=None, validations=8),
     "bert-marginals": _KERNEL,
     "bert-long": Plan("snips", BERT, ("We", "Pl", "Cr"), ["KernelCRF"], 1500),
     "bert-adapt": replace(_KERNEL, systems=[RESCORED, ADAPTED], episodes=30),

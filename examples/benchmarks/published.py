@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from benchmarks.folds import DOMAINS
-from benchmarks.systems import FIVE_SHOT_DCEN, PAIRWISE_DCEN, shots_of
+from benchmarks.systems import FIVE_SHOT_DCEN, PAIRWISE_DCEN, PAIRWISE_FIVE_SHOT_DCEN, shots_of
 
 # Hou et al. (2020), tables 2, 3, 9 and 10; DCEN, table III.
 _BY_DOMAIN: dict[tuple[str, str], tuple[tuple[float, ...], tuple[float, ...] | None]] = {
@@ -54,7 +54,7 @@ _BY_DOMAIN: dict[tuple[str, str], tuple[tuple[float, ...], tuple[float, ...] | N
 # DCEN, table IV. Its 5-shot scores by domain were not to hand.
 _MEANS = {("snips", "DCEN", 5): 82.34}
 # DCEN's paper trains a model for each shot count, and does not say whether it is pair-wise.
-_PUBLISHED_AS = {PAIRWISE_DCEN: "DCEN", FIVE_SHOT_DCEN: "DCEN"}
+_PUBLISHED_AS = dict.fromkeys((PAIRWISE_DCEN, FIVE_SHOT_DCEN, PAIRWISE_FIVE_SHOT_DCEN), "DCEN")
 
 # Variant: (what it varies, the change in mean F1 over all SNIPS domains). Hou, tables 4 and 5; DCEN, table IV.
 ABLATIONS = {

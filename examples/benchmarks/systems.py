@@ -11,7 +11,7 @@ import torch
 import fstag
 from benchmarks import baselines, int8, span_choice
 from benchmarks.folds import VALIDATION_EPISODES, Fold
-from benchmarks.scoring import adapting, predictor
+from benchmarks.scoring import adapting, predictor, served
 from fstag.core.examples import labels_of
 from fstag.core.schema import Episode
 from fstag.episodes.sources import EpisodeSource, fingerprint_of
@@ -46,7 +46,7 @@ MODELS: dict[str, tuple[str, dict[str, Any]]] = {
     "DCEN without CWM": ("dcen", {"local_weight": 0, "global_weight": 1}),
     **{f"DCEN, p={share}": ("dcen", {"context_weight": share}) for share in (0, 0.25, 0.75, 1)},
 }
-ADAPTED, BUNDLED = "KernelCRF after adapt", "KernelCRF, trained on other sources"
+ADAPTED, BUNDLED = "KernelCRF after adapt", "Bundled, trained on other sources"
 RESCORED = "KernelCRF with rescored spans"
 STATIC = ("Bi-LSTM", "WPZ over static vectors")
 TRAINED_ON_FOLDS = (*STATIC, "TransferBERT", *MODELS)
@@ -57,8 +57,13 @@ PAIRWISE_DCEN, FIVE_SHOT_DCEN = "DCEN, pair-wise", "DCEN, trained at 5-shot"
 _FAST_HEAD = "DCEN, head at the trainer's default rate"
 DCEN_VARIANTS = (_ALL_WEIGHTS, _OFFICIAL, PAIRWISE_DCEN, FIVE_SHOT_DCEN, _FAST_HEAD)
 MODELS |= {name: ("dcen", {"pairwise": name == PAIRWISE_DCEN}) for name in DCEN_VARIANTS}
-MODELS[RESCORED] = ("kernel", span_choice.SETTINGS)
-ALL_SYSTEMS = (*TRAINED_ON_FOLDS, *DCEN_VARIANTS, RESCORED, ADAPTED)
+PAIRWISE_FIVE_SHOT_DCEN, EVIDENCE = "DCEN, pair-wise and trained at 5-shot", "EvidenceCRF"
+MODELS |= {
+    PAIRWISE_FIVE_SHOT_DCEN: ("dcen", {"pairwise": True}),
+    RESCORED: ("kernel", span_choice.SETTINGS),
+    EVIDENCE: ("evidence", {}),
+}
+ALL_SYSTEMS = (*TRAINED_ON_FOLDS, *DCEN_VARIANTS, PAIRWISE_FIVE_SHOT_DCEN, RESCORED, ADAPTED, EVIDENCE)
 
 # Systems that differ from another only after training, and take its weights.
 _WEIGHTS_OF = {"L-TapNet+Rule": "L-TapNet", ADAPTED: RESCORED}
@@ -94,7 +99,7 @@ class Prepared:
 
 def shots_of(system: str) -> tuple[int, ...]:
     """The shot counts at which a system is scored. It is trained and validated at the first."""
-    return (5,) if system == FIVE_SHOT_DCEN else (1, 5)
+    return (5,) if system in (FIVE_SHOT_DCEN, PAIRWISE_FIVE_SHOT_DCEN) else (1, 5)
 
 
 def with_all_weights(training: fstag.TrainingSettings) -> fstag.TrainingSettings:
@@ -114,10 +119,7 @@ def prepare(system: str, fold: Fold, budget: Budget) -> Prepared:
         static = baselines.static_wpz(baselines.StaticVectors(budget.glove), source, _validation(fold), training)
         return Prepared(lambda _: static, {"steps": training.steps})
     if system == BUNDLED:
-        bundled = fstag.KernelCRFForFewShotTagging.from_pretrained(fstag.pretrained(budget.encoder))
-        if budget.in_int8:
-            int8.use_in(bundled.encoder)
-        return Prepared(partial(predictor, bundled, precision), {"steps": 0})
+        return Prepared(partial(served, fstag.load(budget.encoder)), {"steps": 0})
     kind, settings = MODELS.get(_WEIGHTS_OF.get(system, system), ("proto", {}))
     model = new_model(kind, budget.encoder, settings, training.seed)
     if budget.in_int8:
@@ -155,6 +157,7 @@ def _trained(system: str, model: fstag.FewShotTaggingModel, fold: Fold, budget: 
     facts = {"steps": training.steps, "validation": [[step, round(100 * f1, 1)] for step, f1 in result.curve]}
     if owner == RESCORED:
         span_choice.fit_rescorer_on_sources(model.eval(), fold)
+    if model.config.span_choice == "marginals":
         facts["threshold"] = span_choice.choose_threshold(model, validation, training.mixed_precision)
     else:
         model.config.update(MODELS[system][1])

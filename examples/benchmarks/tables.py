@@ -8,10 +8,20 @@ from statistics import fmean
 from typing import Any
 
 from benchmarks.folds import DOMAIN_NAMES, DOMAINS
-from benchmarks.papers import RESULTS, Row, read_rows
 from benchmarks.plans import PLANS
 from benchmarks.published import ABLATIONS, BIGRAM_KINDS, BIGRAMS, published
-from benchmarks.systems import ALL_SYSTEMS, BUNDLED, DCEN_VARIANTS, FIVE_SHOT_DCEN, PAIRWISE_DCEN, RESCORED, shots_of
+from benchmarks.results import RESULTS, Row, read_rows
+from benchmarks.systems import (
+    ALL_SYSTEMS,
+    BUNDLED,
+    DCEN_VARIANTS,
+    EVIDENCE,
+    FIVE_SHOT_DCEN,
+    PAIRWISE_DCEN,
+    PAIRWISE_FIVE_SHOT_DCEN,
+    RESCORED,
+    shots_of,
+)
 
 MANUAL_PAGE = Path(__file__).parents[2] / "docs" / "papers.md"
 RESULTS_PAGE = Path(__file__).with_name("RESULTS.md")
@@ -28,7 +38,9 @@ _MAIN_COLUMNS = {
         ("DCEN", "bert-deep", "DCEN"),
         (FIVE_SHOT_DCEN, "bert-deep-five", FIVE_SHOT_DCEN),
         (PAIRWISE_DCEN, "bert-deep-epoch", PAIRWISE_DCEN),
+        (PAIRWISE_FIVE_SHOT_DCEN, "bert-deep-five-pairwise", PAIRWISE_FIVE_SHOT_DCEN),
         ("KernelCRF", "bert-marginals", RESCORED),
+        (EVIDENCE, "bert-evidence", EVIDENCE),
     ],
     "ner": [
         ("`base`, trained on other sources", "ner-base", BUNDLED),
@@ -201,12 +213,16 @@ def plot(rows: Rows, path: Path) -> None:
     figure.savefig(path, dpi=100)
 
 
-def main() -> None:
-    rows = read_rows(RESULTS)
+def write_pages(rows: Rows) -> None:
     generated = re.compile(r"(?<=<!-- tables -->\n).*(?=\n<!-- end -->)", re.DOTALL)
     for page, written in ((MANUAL_PAGE, main_tables(rows)), (RESULTS_PAGE, tables(rows))):
         before, after = generated.split(page.read_text("utf-8"))
         page.write_text(before + written + after, "utf-8")
+
+
+def main() -> None:
+    rows = read_rows(RESULTS)
+    write_pages(rows)
     plot(rows, RESULTS_PAGE.with_name("results.png"))
 
 

@@ -1,6 +1,9 @@
 import json
+import re
 from dataclasses import replace
+from importlib import import_module
 from itertools import combinations, product
+from operator import attrgetter
 
 import pytest
 import torch
@@ -154,20 +157,59 @@ def test_dcens_variants_are_compared_without_the_test_domain(run_plan, trainings
     assert "62.0 / –" not in tables.tables(rows), "the published figure is that of the fold which tests on Mu"
 
 
+def test_dcen_can_be_both_pair_wise_and_trained_at_five_shots(run_plan, trainings):
+    (row,) = run_plan("bert-deep-five-pairwise", "--domains", "We")
+    model, source, _, _, validation = trainings[0]
+    (episode,) = source.batch(0, 0)
+    assert model.config.pairwise and row["shots"] == 5 and len(episode.query) <= 2
+    assert len(episode.support) >= 5 and len(validation[0].support) >= 5
+    row["plan"] = papers.PLANS["bert-deep-five-pairwise"].title
+    shown = tables.main_tables([row | {"domain": domain, "f1": 81} for domain in DOMAINS["snips"]])
+    assert f"| {systems.PAIRWISE_FIVE_SHOT_DCEN} |" in shown and "| **Mean** | – / 81.0 (– / 82.3) |" in shown
+
+
+def test_evidence_learns_from_the_fold_alone(run_plan, trainings):
+    rows = run_plan("bert-evidence", "--domains", "We")
+    model, source, _, _, validation = trainings[0]
+    assert isinstance(model, fstag.EvidenceCRFForFewShotTagging)
+    assert {row["domain"] for row in source.summary} == {"Pl", "Bo", "Se", "Re", "Cr"}
+    assert {episode.domain for episode in validation} == {"Mu"}
+    assert [(row["shots"], row["threshold"]) for row in rows] == [(shots, model.config.threshold) for shots in (1, 5)]
+    assert "| EvidenceCRF |" in tables.main_tables(
+        [row | {"plan": papers.PLANS["bert-evidence"].title} for row in rows]
+    )
+
+
+def test_new_bundled_weights_replace_their_rows_and_rewrite_the_pages(data, make_model, tmp_path, monkeypatch):
+    stored, pages = tmp_path / "results.json", {"MANUAL_PAGE": tmp_path / "a.md", "RESULTS_PAGE": tmp_path / "b.md"}
+    stored.write_bytes(papers.RESULTS.read_bytes())
+    for name, page in pages.items():
+        page.write_text("<!-- tables -->\nold\n<!-- end -->")
+        monkeypatch.setattr(tables, name, page)
+    model = make_model("evidence")
+    (tmp_path / "update.safetensors").write_text("other weights")
+    monkeypatch.setattr(papers, "RESULTS", stored)
+    monkeypatch.setattr(fstag, "pretrained", lambda name: tmp_path)
+    monkeypatch.setattr(fstag, "load", lambda name: fstag.Tagger(model, backend="torch"))
+    before = papers.read_rows(stored)
+    papers.main(["ner-base", "--data", str(data), "--runs", str(tmp_path)])
+    rows = papers.read_rows(stored)
+    assert rows[:-4] == [row for row in before if row["system"] != systems.BUNDLED]
+    assert [(row["domain"], row["shots"]) for row in rows[-4:]] == list(product(OPEN_NER, (1, 5)))
+    assert tables.main_tables(rows) in pages["MANUAL_PAGE"].read_text("utf-8") and "`base`" in tables.main_tables(rows)
+    assert tables.tables(rows) in pages["RESULTS_PAGE"].read_text("utf-8")
+
+
 def test_marginals_take_the_threshold_that_is_best_on_validation(run_plan, trainings, monkeypatch):
     def scripted(predict, episodes):
         assert {episode.domain for episode in episodes} == {"Mu"}
-        return type("Report", (), {"f1": -abs(trainings[0][0].config.threshold - 0.2)})
+        return type("Report", (), {"f1": -abs(predict.keywords["threshold"] - 0.3)})
 
     monkeypatch.setattr(span_choice, "score_episodes", scripted)
     (row,) = run_plan("bert-marginals", "--domains", "We", "--shots", 1)
     config = trainings[0][0].config
-    assert (row["threshold"], config.threshold, config.span_choice, config.tokenization) == (
-        0.2,
-        0.2,
-        "marginals",
-        "text",
-    )
+    assert row["threshold"] == config.threshold == 0.3
+    assert (config.span_choice, config.tokenization) == ("marginals", "text")
 
 
 def test_the_rescorer_learns_from_the_source_domains_and_adapt_starts_from_it(run_plan, monkeypatch):
@@ -247,6 +289,13 @@ def test_the_runner_finds_what_the_pipeline_finds(data, make_tagger, kind):
         assert any(wanted) and predict(episode.schema, episode.query) == wanted
 
 
+def test_the_runner_finds_what_a_loaded_tagger_finds(data, make_tagger, tmp_path):
+    make_tagger("evidence", backend="torch").model.save_pretrained(tmp_path)
+    tagger, episodes = fstag.load(tmp_path), Fold(data, "snips", "We").test(1)
+    f1 = scoring.evaluate(scoring.served(tagger, episodes), episodes)["f1"]
+    assert f1 > 0 and f1 == round(100 * tagger.evaluate_episodes(episodes).f1, 2)
+
+
 def test_bigrams_are_right_only_if_both_tags_are():
     (example,) = to_examples([{"tokens": list("abcdef"), "tags": ["O", "B-x", "I-x", "B-y", "O", "O"]}])
     assert list(scoring.bigrams(example, [Span(2, 5, "x"), Span(6, 7, "x")])) == [
@@ -321,6 +370,15 @@ def test_the_main_table_joins_no_rows_of_two_precisions_and_takes_none_that_is_o
     )
     assert "| Weather | not run (78.3 / –) |" in shown and "| Playlist | 60.0 / – (73.5 / –) |" in shown
     assert "| **Mean** | not run (74.8 / 82.3) |" in shown
+
+
+def test_each_function_that_the_manual_gives_for_a_papers_section_exists():
+    page = (ROOT / "docs" / "models.md").read_text("utf-8")
+    rows = re.findall(r"\| (`[^|]+`) \| `([\w/]+)\.py` \|$", page, re.MULTILINE)
+    assert len(rows) == page.count(".py` |") > 20
+    for names, file in rows:
+        module = import_module("fstag." + file.replace("/", "."))
+        assert all(attrgetter(name)(module).__module__ == module.__name__ for name in re.findall(r"[\w.]+", names))
 
 
 def test_the_citation_file_and_the_manual_give_the_same_papers():
