@@ -6,6 +6,7 @@ It reads these keys of `config.provenance`, all optional:
     languages: ISO 639 codes of the languages that the model was trained on: ["en", "de"].
     data: A row (a dict) for each source of training data, with its `corpus`, `source`, `licence` and `credit`, or
         with whatever else describes it. Every key is a column.
+    training: A row for each run that made the weights, first to last, with its seed, rates and other settings.
     scores: A row for each test set: its name as `corpus`, and a number for each measure, such as
         {"corpus": "MIT Movie", "0-shot F1": 41.0, "5-shot F1": 65.8}. Each number also enters the Hub's model index.
     notes: Paragraphs of plain text on the data and the scores.
@@ -24,7 +25,7 @@ Row = Mapping[str, object]
 _HUB_TASK = "token-classification"
 _TAGS = ["few-shot-tagging", "slot-filling", "named-entity-recognition"]
 # A stored config has its keys sorted, so the order of columns is set here.
-_FIRST_COLUMNS = ("corpus", "domain", "source", "licence", "credit")
+_FIRST_COLUMNS = ("setting", "corpus", "domain", "source", "licence", "credit")
 _SEAL = "\n<!-- fstag rewrites this card on saving, unless it has been edited. {digest} -->\n"
 
 _BODY = """# {title}
@@ -42,7 +43,7 @@ A few-shot slot and entity tagger: `{architecture}` from the fstag package{encod
 ## Training data
 
 {data}
-
+{training}
 ## Scores
 
 {scores}
@@ -91,6 +92,7 @@ def model_card(
         loading=(_RUNTIME_ONLY if runtime_only else _AS_PIPELINE).format(repo_id or "path/to/this/folder"),
         calls=_WITH_EXAMPLES if config.needs_examples else f"{_WITH_NAMES}\n{_WITH_EXAMPLES}",
         data="\n\n".join(filter(None, [_table(provenance.get("data", [])), *notes])) or "None is recorded.",
+        training=_training(provenance.get("training", [])),
         scores=_table(provenance.get("scores", [])) or "None were measured for these weights.",
         licence=f"The weights are under {_literal(licence)}. Each source of training data keeps its own licence."
         if licence
@@ -119,6 +121,16 @@ def is_unedited(card: str) -> bool:
 
 def _sealed(text: str) -> str:
     return text.rstrip("\n") + "\n" + _SEAL.format(digest=xxhash.xxh3_64_hexdigest(text.strip().encode()))
+
+
+def _training(runs: Sequence[Row]) -> str:
+    """A line for each setting and a column for each run. Without a run, the card has no such section."""
+    names = sorted({name for run in runs for name in run})
+    rows = [
+        {"setting": name} | {f"run {number}": str(run.get(name, "")) for number, run in enumerate(runs, 1)}
+        for name in names
+    ]
+    return f"\n## Training settings\n\n{_table(rows)}\n" if rows else ""
 
 
 def _limits(config: PreTrainedConfig) -> Iterator[str]:

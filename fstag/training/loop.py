@@ -82,7 +82,7 @@ def train(
             centre_head(model.to(processes.device), episodes, settings.seed)
             with trained_part(model.encoder, settings) as update:
                 Steps(model, episodes, held_out, settings, processes, state, folder).finish(checkpoint_bytes)
-        _record(model, episodes, held_out, state)
+        _record(model, episodes, held_out, state, _run_record(settings, processes.count))
         if folder is not None and processes.is_main:
             model.save_pretrained(folder)
             (folder / STATE_NAME).unlink(missing_ok=True)
@@ -121,11 +121,19 @@ def _identify_run(
     process_count: int,
 ) -> str:
     """A fingerprint of all that decides the final weights."""
-    decisive = {name: value for name, value in asdict(settings).items() if name not in _COSMETIC}
     # A fresh head is random, and a resumed run replaces it, so only the encoder tells which model this is.
     first_values = [float(weight.detach().flatten()[0]) for weight in model.encoder.parameters()]
     start = model.config.to_json_string(), first_values
-    return fingerprint_of(start, episodes.fingerprint, held_out, decisive, process_count)
+    return fingerprint_of(start, episodes.fingerprint, held_out, _decisive(settings), process_count)
+
+
+def _decisive(settings: TrainingSettings) -> dict[str, object]:
+    return {name: value for name, value in asdict(settings).items() if name not in _COSMETIC}
+
+
+def _run_record(settings: TrainingSettings, process_count: int) -> dict[str, object]:
+    """What it takes to repeat a run, with the encoder's rate spelled out where it was left to its default."""
+    return _decisive(settings) | {"encoder_rate": settings.peak_encoder_rate, "processes": process_count}
 
 
 @contextmanager
@@ -159,7 +167,13 @@ def _take_finished(model: FewShotTaggingModel, folder: Path, processes: Processe
     return TrainingResult(record["step"], record["validation_f1"], curve, {}, processes.is_main)
 
 
-def _record(model: FewShotTaggingModel, episodes: EpisodeSource, held_out: list[Episode], state: TrainingState) -> None:
+def _record(
+    model: FewShotTaggingModel,
+    episodes: EpisodeSource,
+    held_out: list[Episode],
+    state: TrainingState,
+    run: dict[str, object],
+) -> None:
     """Add this run to what the model card says. Scores of earlier weights no longer hold, and go."""
     earlier = model.config.provenance or {}
     scores = []
@@ -173,6 +187,7 @@ def _record(model: FewShotTaggingModel, episodes: EpisodeSource, held_out: list[
         "validation_f1": state.best_f1,
         "curve": list(map(list, state.curve)),
         "data": [*earlier.get("data", []), *episodes.summary],
+        "training": [*earlier.get("training", []), run],
         "notes": earlier.get("notes", []),
         "scores": scores,
     }

@@ -135,6 +135,17 @@ def test_the_best_step_is_kept_and_patience_stops_the_run(make_model, source, he
     assert "| 60.0 |" in (tmp_path / "README.md").read_text()
 
 
+def test_a_checkpoint_records_the_seed_and_rates_of_each_run(make_model, source, tmp_path):
+    model = make_model()
+    fstag.train(model, source, None, replace(QUICK, steps=1, seed=7))
+    fstag.train(model, source, tmp_path, replace(QUICK, steps=1, seed=8, encoder_rate=None, head_rate=0.02))
+    runs = AutoModel.from_pretrained(tmp_path).config.provenance["training"]
+    rates = [(run["seed"], run["encoder_rate"], run["head_rate"]) for run in runs]
+    assert rates == [(7, 2e-3, 1e-3), (8, 5e-5, 0.02)]
+    card = (tmp_path / "README.md").read_text()
+    assert all(line in card for line in ("| setting | run 1 | run 2 |", "| seed | 7 | 8 |", "rate | 0.002 | 5e-05 |"))
+
+
 def test_layers_thaw_from_the_top(make_model, source):
     model, start = make_model(), make_model().state_dict()
     fstag.train(model, source, None, replace(QUICK, steps=4, frozen_steps=2, unfreeze_every=5))

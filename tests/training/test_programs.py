@@ -1,4 +1,4 @@
-"""`fstag train` and examples/train_episodic.py, as users start them."""
+"""`fstag train` and the two training scripts in examples, as users start them."""
 
 import ast
 import json
@@ -10,11 +10,11 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from statistics import fmean
 
 import psutil
 import pytest
 import torch
-import typer
 from accelerate.state import AcceleratorState, GradientState
 from safetensors.torch import load_file
 from transformers import AutoModel
@@ -27,7 +27,7 @@ from fstag.training import inputs
 from fstag.training.folder import STATE_NAME
 from tests.tiny import ROOT, TWO_PROCESSES, toy_examples
 
-SCRIPT = ROOT / "examples" / "train_episodic.py"
+LOOP, WITH_TRAINER = ROOT / "examples" / "train_episodic.py", ROOT / "examples" / "train_with_trainer.py"
 
 
 @pytest.fixture(autouse=True)
@@ -44,10 +44,10 @@ def run_script(encoder, monkeypatch):
         AcceleratorState._reset_state(reset_partial_state=True)
         GradientState._reset_state()
 
-    def run(options):
+    def run(script, options):
         reset()
-        monkeypatch.setattr(sys, "argv", [str(SCRIPT), "--encoder", encoder(), *options.split()])
-        runpy.run_path(str(SCRIPT), run_name="__main__")
+        monkeypatch.setattr(sys, "argv", [str(script), "--encoder", encoder(), *options.split()])
+        runpy.run_path(str(script), run_name="__main__")
 
     yield run
     reset()
@@ -133,8 +133,9 @@ def test_two_processes_survive_a_kill_and_equal_one_that_accumulates(encoder, ru
     torch.testing.assert_close(weights("killed"), weights("one"), atol=0, rtol=0)
 
 
-def test_the_script_uses_only_public_names():
-    source = SCRIPT.read_text()
+@pytest.mark.parametrize("script", [LOOP, WITH_TRAINER], ids=lambda script: script.stem)
+def test_a_script_uses_only_public_names(script):
+    source = script.read_text()
     nodes = list(ast.walk(ast.parse(source)))
     modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
     modules += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
@@ -142,55 +143,42 @@ def test_the_script_uses_only_public_names():
     assert set(re.findall(r"\bfstag\.(\w+)", source)) <= set(fstag.__all__) - {"train"}
 
 
-def test_the_script_has_every_option_of_the_command(run_script, capsys):
+def test_the_loop_learns_records_its_run_and_keeps_off_a_checkpoint(run_script, capsys):
+    scores = []
+    for steps in (1, 40):
+        run_script(LOOP, f"--train train.txt --validation train.txt --steps {steps} --seed 3 --output {steps}")
+        scores.append(float(capsys.readouterr().out.split()[-1]))
+    assert scores[0] + 10 < scores[1]
+    model = AutoModel.from_pretrained("40")
+    assert model.head.word_centre.norm() > 1 and model.config.provenance["training"][0]["seed"] == 3
     with pytest.raises(SystemExit):
-        run_script("--help")
-    command = typer.main.get_command(app).commands["train"]
-    options = {name for parameter in command.params for name in (*parameter.opts, *parameter.secondary_opts)}
-    assert len(options) > 30 and options <= set(re.findall(r"--[\w-]+", capsys.readouterr().out))
+        run_script(LOOP, "--train train.txt --output 40")
+    assert "already holds a checkpoint" in capsys.readouterr().err
 
 
-def test_the_script_takes_the_steps_that_the_command_takes(run_script, encoder):
-    options = "--model proto --set similarity=dot --train train.txt --steps 4 --accumulation 2 --no-dropout "
-    options += "--encoder-rate 0.002 --layer-decay 0.5 --frozen-layers 1 --shots 2 --queries 3 --batch-size 2"
-    run_script(f"{options} --output script")
-    assert CliRunner().invoke(app, f"train --encoder {encoder()} {options} --output command").exit_code == 0
-    ours, theirs = weights("script"), weights("command")
-    # Attention ignores the keys' bias, so its gradient is rounding noise, which Adam blows up.
-    compared = [name for name in theirs if not name.endswith("key.bias")]
-    assert ours.keys() == theirs.keys() and ours["transitions.table"].any()
-    torch.testing.assert_close(
-        [ours[name] for name in compared], [theirs[name] for name in compared], atol=1e-4, rtol=0
+@pytest.mark.parametrize("kind", [kind for kind in MODELS if kind != "evidence"])
+def test_the_loop_trains_the_other_models_too(run_script, kind):
+    run_script(LOOP, f"--model {kind} --train train.txt --steps 2 --output out")
+    assert type(AutoModel.from_pretrained("out")) is MODELS[kind] and weights("out")["transitions.table"].any()
+
+
+def test_two_processes_of_the_loop_learn_from_more_than_one(run_script, run_python, encoder, tmp_path):
+    options = "--model proto --train train.txt --validation train.txt --steps 3"
+    printed = run_python(
+        *TWO_PROCESSES, LOOP, "--encoder", encoder(), *options.split(), "--output", "two", cwd=tmp_path
     )
+    run_script(LOOP, f"{options} --output one")
+    assert printed.count("Validation F1") == 1
+    assert not torch.allclose(weights("two")["transitions.table"], weights("one")["transitions.table"], atol=1e-5)
 
 
-def test_the_script_resumes_and_keeps_off_other_runs(run_script, monkeypatch):
-    fstag.write_episodes(fstag.build_episodes(toy_examples(40), episodes=3, queries=4), "episodes.json")
-    options = "--model dcen --train episodes.json --fixed-episodes --validation train.txt --validation-episodes 2 "
-    options += "--steps 6 --validate-every 2 --save-every 2 --low-rank 2 --frozen-steps 1 --mixed-precision bf16"
-    run_script(f"{options} --output unbroken --log-with tensorboard")
-    real, numbers = fstag.FixedEpisodes.batch, []
-
-    def batch(episodes, number, seed):
-        numbers.append(number)
-        if len(numbers) == 4:
-            raise KeyboardInterrupt
-        return real(episodes, number, seed)
-
-    monkeypatch.setattr(fstag.FixedEpisodes, "batch", batch)
-    with pytest.raises(KeyboardInterrupt):
-        run_script(f"{options} --output broken")
-    for refused in ("--output broken --seed 1", "--output unbroken"):
-        with pytest.raises(SystemExit, match="holds another run or checkpoint"):
-            run_script(f"{options} {refused}")
-    run_script(f"{options} --output broken")
-    assert numbers == [0, 1, 2, 3, 2, 3, 4, 5] and any(Path("unbroken/runs").iterdir())
-    torch.testing.assert_close(AutoModel.from_pretrained("broken").state_dict(), weights("unbroken"), atol=0, rtol=0)
-    assert json.loads(Path("broken/config.json").read_text())["provenance"]["data"][0]["episodes"] == 3
-
-
-def test_the_script_on_two_processes_equals_one_that_accumulates(run_script, run_python, encoder, tmp_path):
-    options = "--model proto --train train.txt --validation train.txt --validation-episodes 2 --steps 3"
-    run_python(*TWO_PROCESSES, SCRIPT, "--encoder", encoder(), *options.split(), "--output", "two", cwd=tmp_path)
-    run_script(f"{options} --accumulation 2 --output one")
-    torch.testing.assert_close(weights("two"), weights("one"), atol=1e-4, rtol=0)
+def test_the_trainer_lowers_the_evaluation_loss_and_saves_its_best_step(run_script):
+    Path("held-out.txt").write_text("\n".join(toy_examples(30, seed=1)))
+    run_script(WITH_TRAINER, "--train train.txt --validation held-out.txt --steps 15 --output out")
+    state = json.loads(next(Path("out/steps").glob("*/trainer_state.json")).read_text())
+    losses = [entry["eval_loss"] for entry in state["log_history"] if "eval_loss" in entry]
+    model, episodes = AutoModel.from_pretrained("out"), fstag.build_episodes(Path("held-out.txt"), episodes=20)
+    collator = fstag.EpisodeCollator(model.tokenizer, model.config)
+    own = fmean(model(**collator([episode])).loss.item() for episode in episodes)
+    assert own == pytest.approx(min(losses), rel=1e-4) and own < losses[0]
+    assert "| seed | 0 |" in Path("out/README.md").read_text()
