@@ -279,21 +279,23 @@ def test_bf16_is_the_default_only_where_the_hardware_has_it(monkeypatch, capabil
     assert papers.parse(["simbert", "--data", "."]).precision == precision
 
 
-@pytest.mark.parametrize("kind", ["kernel", "dcen", "ltapnet"])
-def test_the_runner_finds_what_the_pipeline_finds(data, make_tagger, kind):
-    tagger, episodes = make_tagger(kind, backend="torch"), Fold(data, "snips", "We").test(1)
-    predict = scoring.predictor(tagger.model, "no", episodes[:1])
+def assert_finds_the_same(predict, tagger, episodes):
     for episode in episodes:
         found = tagger([each.tokens for each in episode.query], support=episode.support, is_split_into_words=True)
         wanted = [[(each["start"], each["end"], each["entity_group"]) for each in spans] for spans in found]
         assert any(wanted) and predict(episode.schema, episode.query) == wanted
 
 
+@pytest.mark.parametrize("kind", ["kernel", "dcen", "ltapnet"])
+def test_the_runner_finds_what_the_pipeline_finds(data, make_tagger, kind):
+    tagger, episodes = make_tagger(kind, backend="torch"), Fold(data, "snips", "We").test(1)
+    assert_finds_the_same(scoring.predictor(tagger.model, "no", episodes[:1]), tagger, episodes)
+
+
 def test_the_runner_finds_what_a_loaded_tagger_finds(data, make_tagger, tmp_path):
     make_tagger("evidence", backend="torch").model.save_pretrained(tmp_path)
     tagger, episodes = fstag.load(tmp_path), Fold(data, "snips", "We").test(1)
-    f1 = scoring.evaluate(scoring.served(tagger, episodes), episodes)["f1"]
-    assert f1 > 0 and f1 == round(100 * tagger.evaluate_episodes(episodes).f1, 2)
+    assert_finds_the_same(scoring.served(tagger, episodes[:1]), tagger, episodes)
 
 
 def test_bigrams_are_right_only_if_both_tags_are():
