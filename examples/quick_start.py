@@ -1,8 +1,6 @@
 """Tag sentences from a few examples, then see how far those examples can be trusted."""
 
-from transformers import pipeline
-
-import fstag  # noqa: F401  (registers the task)
+import fstag
 
 SUPPORT = [
     "is it [raining](weather) in [New York](city) [today](date)",
@@ -12,7 +10,7 @@ SUPPORT = [
     "thanks, that is all",
 ]
 
-tagger = pipeline("few-shot-tagging", support=SUPPORT)
+tagger = fstag.load(support=SUPPORT)
 for text in ["will it snow in Oslo tomorrow", "How windy does Cape Town get in March?", "never mind"]:
     print(text, [(span["word"], span["entity_group"], round(span["score"], 2)) for span in tagger(text)])
 print(tagger.cross_validate())

@@ -1,23 +1,56 @@
-"""The examples in the README and the manual, run as they stand."""
+"""The examples in the README and the manual, run as they stand. `mkdocs build --strict` checks the links."""
 
 import ast
 import re
 import runpy
 import shlex
+from itertools import takewhile
 from pathlib import Path
+from unittest.mock import ANY
 
 import pandas
 import pytest
 from typer.testing import CliRunner
 
+import fstag
 from fstag.cli.main import app
 from tests.tiny import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+README, DOCS = ROOT / "README.md", ROOT / "docs"
+PAGES = [README, *sorted(DOCS.glob("*.md"))]
+# A block is a file if the sentence before it ends in the file's name.
+FILE = re.compile(r"`(\w+\.\w+)`:\n\n```\w+\n(.*?)^```", re.DOTALL | re.MULTILINE)
+COMMAND_AND_OUTPUT = re.compile(r"^```sh\nfstag ([^\n]+)\n```\n\n```\w+\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+
+
+def write_files_of(page):
+    for name, content in FILE.findall(page.read_text("utf-8")):
+        Path(name).write_text(content, "utf-8")
+
+
+def run(command):
+    result = CliRunner().invoke(app, shlex.split(command))
+    assert result.exit_code == 0, result.output
+    return result.stdout
+
+
+def matcher(shown):
+    """`...` stands for any value, and a score may be rounded."""
+    if isinstance(shown, dict):
+        return {
+            key: pytest.approx(part, abs=0.01) if is_score(key, part) else matcher(part) for key, part in shown.items()
+        }
+    if isinstance(shown, list | tuple):
+        return type(shown)(map(matcher, shown))
+    return ANY if shown is ... else shown
+
+
+def is_score(key, value):
+    return key in ("score", "confidence", "doubt") and isinstance(value, float)
 
 
 @pytest.fixture(autouse=True)
@@ -27,26 +60,37 @@ def elsewhere(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
 def test_python_examples(page):
-    """A `# [...]` comment shows the value of the line above it, with scores rounded."""
+    """Lines of comment straight under an expression show its value."""
+    write_files_of(page)
     names = {}
     for block in blocks(page, "python"):
-        exec(block, names)
-        for line, shown in re.findall(r"^(.+)\n((?:# [\[ ].*\n)+)", block, re.MULTILINE):
-            wanted = ast.literal_eval(shown.replace("# ", ""))
-            assert eval(line, names) == [each | {"score": pytest.approx(each["score"], abs=0.01)} for each in wanted]
+        for statement in ast.parse(block).body:
+            below = block.splitlines()[statement.end_lineno :]
+            shown = "".join(line[1:] for line in takewhile(lambda line: line.startswith("#"), below))
+            if shown and isinstance(statement, ast.Expr):
+                assert eval(ast.unparse(statement), names) == matcher(ast.literal_eval(shown.strip()))
+            else:
+                exec(ast.unparse(statement), names)
 
 
 def test_the_readmes_commands():
     examples = ["pay [Ana](person) now", "send it to [Bo Li](person)", "hello"]
     Path("nlu.yml").write_text("nlu:\n- intent: pay\n  examples: |\n" + "".join(f"    - {each}\n" for each in examples))
     Path("messages.csv").write_text("id,text\n1,send it to Maria\n")
-    commands = re.findall(r"\bfstag ((?:tag|evaluate) [^#\n]+)", "".join(blocks(PAGES[0], "sh")))
-    results = [CliRunner().invoke(app, shlex.split(command)) for command in commands]
-    assert [result.exit_code for result in results] == [0] * 5
-    assert "[Oslo](city) [tomorrow](date)" in results[0].stdout and "person" in results[1].stdout
-    assert "1,send it to [Maria](person)" in Path("tagged.csv").read_text("utf-8")
+    commands = re.findall(r"\bfstag ((?:tag|evaluate|redact) [^#\n]+)", "".join(blocks(README, "sh")))
+    first, scores, _, _ = map(run, commands)
+    assert first == "will it [snow](weather) in [Oslo](city) [tomorrow](date)\n" and "person" in scores
     assert pandas.read_excel("tagged.xlsx")["person"].tolist() == ["Maria"]
-    assert "1,send it to <person>" in results[4].stdout
+    assert "1,send it to <person>" in Path("redacted.csv").read_text("utf-8")
+
+
+def test_the_tutorials_commands():
+    page = DOCS / "tutorial.md"
+    write_files_of(page)
+    steps = COMMAND_AND_OUTPUT.findall(page.read_text("utf-8"))
+    assert len(steps) == 3
+    for command, shown in steps:
+        assert re.sub(r"(?m),[\d.]+$", ",...", run(command).replace("\r\n", "\n")) == shown
 
 
 def test_the_quick_start(capsys):
@@ -54,12 +98,6 @@ def test_the_quick_start(capsys):
     assert "('Oslo', 'city'" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([\w/.-]+\.(?:md|png|py))\)", page.read_text("utf-8"))
-    assert all((page.parent / target).exists() for target in targets)
-
-
-def test_the_api_reference_is_current():
-    maker = runpy.run_path(str(ROOT / "docs" / "make_api.py"))
-    assert maker["PAGE"].read_text("utf-8") == maker["reference"](), "run python docs/make_api.py"
+def test_the_api_reference_has_every_public_name_once():
+    listed = re.findall(r"^::: fstag\.(\w+)$", (DOCS / "api.md").read_text("utf-8"), re.MULTILINE)
+    assert sorted(listed) == sorted(fstag.__all__)
