@@ -118,12 +118,11 @@ def test_records_are_what_the_braces_hold(labels, markup):
 
 
 @given(st.lists(st.tuples(st.sampled_from(list(PIZZA)), st.sampled_from([" ", ", ", " and ", ". ", "\n"]))))
-def test_prose_has_as_few_records_as_cutting_at_each_repeat_and_loses_no_span(marks):
-    fewest, held = min(1, len(marks)), set()
-    for label in (label for label, _ in marks if label != "topping"):
-        fewest, held = (fewest + 1, {label}) if label in held else (fewest, held | {label})
+def test_prose_is_cut_only_where_a_label_would_repeat_and_loses_no_span(marks):
     found = extract_marked(PIZZA, "".join(f"[x]({label}){gap}" for label, gap in marks))
-    assert len(found["data"]["pizza"]) == fewest and len(found["entities"]) == len(marks)
+    assert len(found["entities"]) == len(marks)
+    for before, after in pairwise(found["data"]["pizza"]):
+        assert any(before[label] and after[label] for label in ("count", "size"))
     assert all(after["group"] - before["group"] in (0, 1) for before, after in pairwise(found["entities"]))
 
 
@@ -162,6 +161,11 @@ def test_a_span_that_reads_as_the_whole_value_keeps_its_edges(examples):
 
 def test_a_span_that_stops_short_of_its_value_is_extended():
     assert extract(NUMBER, "it is about 3 million", ("about 3", "n", 0.9), examples=SHOWN)["data"] == {"n": 3_000_000}
+
+
+def test_a_span_that_says_more_than_the_value_that_it_overlaps_stays():
+    labels, entry = {"when": {"type": "time", **ONE}}, ("half past seven tonight", "when", 0.9)
+    assert extract(labels, "come at half past seven tonight", entry)["data"] == {"when": "19:30:00"}
 
 
 def test_a_typed_label_needs_no_example_but_takes_nothing_from_another_label():

@@ -2,7 +2,7 @@
 
 `Fields` is made once for a schema and `Document` once for a text. Then:
 
-1. `reweigh` changes the scores of the candidate spans, which may overlap, by what else is known of their labels.
+1. `reweigh` changes the scores of the candidate spans, which may overlap, by their types, captions and columns.
 2. The caller selects spans that do not overlap and that pass their thresholds.
 3. `finish` makes them the entities of a plain call, and `extract` makes them an `Extraction`.
 """

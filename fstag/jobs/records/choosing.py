@@ -102,9 +102,8 @@ def _fill_empty(fields: Fields, document: Document, slots: Sequence[Slot], overl
     empty = [slot for slot in slots if not slot.taken and (slot.label.required or not slot.label.holds_many)]
     offers = [(max(found, given_the_others(found)), slot) for slot in empty for found in slot.candidates]
     for (span, score), slot in sorted(offers, key=lambda offer: -offer[0].score):
-        least = fields.thresholds[span.label] * (
-            _REQUIRED_SHARE if slot.label.required and not slot.label.patterns else 1
-        )
+        takes_less = slot.label.required and not slot.label.patterns  # what no pattern matches is more likely absent
+        least = fields.thresholds[span.label] * (_REQUIRED_SHARE if takes_less else 1)
         if score > least and not slot.taken and _is_free(used, span) and fields.reading(document, span):
             slot.taken = [ScoredSpan(span, score)]
             used[span.start : span.end] = b"\1" * (span.end - span.start)

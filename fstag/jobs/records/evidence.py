@@ -71,8 +71,8 @@ def _kept_score(fields: Fields, document: Document, candidate: ScoredSpan, overl
     if reading and _is_range(first.reading.value):  # its ends may well be two fields
         return score
     extra = document.text[span.start : first.start] + document.text[first.end : span.end]
-    stops_short = first.start < span.start or span.end < first.end
-    if not any(map(str.isalnum, extra)) or (reading and (stops_short or reading == first.reading)):
+    both = Span(min(span.start, first.start), max(span.end, first.end), span.label)
+    if not any(map(str.isalnum, extra)) or fields.reading(document, both) == first.reading:  # the rest adds nothing
         return 0.0
     return score if reading else with_odds(score, _ODDS_BESIDE_A_VALUE)
 

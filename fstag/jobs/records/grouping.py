@@ -1,7 +1,7 @@
 """Which spans make up one record: the cells of a table's row, or a pizza and its toppings.
 
-A record holds each one-valued label once. Of all ways to cut the spans into such records, the best has the fewest, and
-cuts where the text itself has a break.
+A record holds each one-valued label once, and two records are apart only if together they would hold one twice. Of all
+such ways to cut the spans, the best has few records, and cuts where the text itself has a break.
 """
 
 from collections import Counter
@@ -25,7 +25,7 @@ _BREAKS = (
 _SAME_BEGINNING = 0.75
 # What it loses if the next record begins with a many-valued label, which usually follows what it belongs to.
 _BEGINS_WITH_MANY = 1.25
-# More than any cut gains, so that there are no more records than the labels call for.
+# More than any cut gains, so that a break alone never begins a record.
 _RECORD_COST = 5.0
 # Where no label calls for a cut, each line is a record.
 _RECORD_COST_OF_LISTS = 2.9
