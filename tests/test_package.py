@@ -46,7 +46,8 @@ def test_every_type_that_a_public_signature_names_is_exported():
         kind
         for item in (*public, *methods)
         if inspect.isfunction(item) or inspect.isclass(item)
-        for annotation in inspect.get_annotations(item).values()
+        for name, annotation in inspect.get_annotations(item).items()
+        if not name.startswith("_")
         for kind in named_types(annotation)
         if inspect.isclass(kind) and kind.__module__.startswith("fstag.")
     }
