@@ -53,7 +53,8 @@ def finish(model: fstag.FewShotTaggingModel, recipe: Recipe, data: Path, folder:
     update = update_between(load_encoder(source["id"], {"revision": source["revision"]})[0], model.encoder, recipe.rank)
     model.config.update(dict(recipe.settings))
     titles = [row["corpus"] for row in model.config.provenance["data"]]
-    model.config.provenance = cards.provenance(titles, recipe.languages, recipe.making)
+    runs = model.config.provenance.get("training", [])
+    model.config.provenance = cards.provenance(titles, recipe.languages, recipe.making) | {"training": runs}
     with tempfile.TemporaryDirectory() as unscored:
         save_compact(model, update, Path(unscored), int8=True)
         scores = cards.scores(

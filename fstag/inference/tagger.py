@@ -30,7 +30,7 @@ from fstag.inference.suggestions import SuggestionPool
 from fstag.io.reading import load_episodes, load_examples, load_schema
 from fstag.io.slips import check_spellings
 from fstag.jobs import records
-from fstag.jobs.intents import Intent, Ranking
+from fstag.jobs.intents import Intent, Ranking, as_answer, check_expected
 from fstag.jobs.redaction.results import Style
 from fstag.values import Now, make_context
 
@@ -170,9 +170,22 @@ class Tagger:
         """
         return self.bind(**options)._each(inputs, is_split_into_words, Tagger._entities, self.schema)
 
-    def parse(self, inputs: Any, *, is_split_into_words: bool = False, **options: Unpack[TaskOptions]) -> Any:
-        """Like a call, but each text gives a `Parse`. The first use loads a sentence encoder."""
-        return self.bind(**options)._each(inputs, is_split_into_words, Tagger._parses, self.schema)
+    def parse(
+        self,
+        inputs: Any,
+        *,
+        expect: str | None = None,
+        is_split_into_words: bool = False,
+        **options: Unpack[TaskOptions],
+    ) -> Any:
+        """Like a call, but each text gives a `Parse`. The first use loads a sentence encoder.
+
+        Args:
+            expect: The label that the bot has just asked for. With "time", the text "7" is a time and has no intent.
+        """
+        tagger = self.bind(**options)
+        expected = None if expect is None else check_expected(expect, tagger._require_task())
+        return tagger._each(inputs, is_split_into_words, partial(Tagger._parses, expected=expected), self.schema)
 
     def extract(self, inputs: Any, *, is_split_into_words: bool = False, **options: Unpack[TaskOptions]) -> Any:
         """Like a call, but each text gives an `Extraction`: its fields and records, and why they may need a look."""
@@ -400,12 +413,13 @@ class Tagger:
         fields, found = self._select(self.schema, queries, bound, wants_rivals=True)
         return [records.extract(fields, *of_text) for of_text in found]
 
-    def _parses(self, queries: Sequence[Example], bound: bool) -> list[Parse]:
-        rankings = self._rank(self.schema, queries, bound)
-        return [
-            Parse(text=query.text, intent=ranking.best, intent_ranking=ranking.all, entities=entities)
-            for query, ranking, entities in zip(queries, rankings, self._entities(queries, bound), strict=True)
-        ]
+    def _parses(self, queries: Sequence[Example], bound: bool, expected: str | None) -> list[Parse]:
+        rankings, found = self._rank(self.schema, queries, bound), self._tag(self.schema, queries, bound, expected)
+        parses = []
+        for query, ranked, entities in zip(queries, rankings, found, strict=True):
+            ranking = ranked if expected is None else as_answer(ranked, query.text, entities, expected, self.schema)
+            parses.append(Parse(text=query.text, intent=ranking.best, intent_ranking=ranking.all, entities=entities))
+        return parses
 
     def _predict(self, schema: Schema, queries: Sequence[Example]) -> list[list[Span]]:
         if self._settings.needs_examples:  # a fold may lack a rare label
@@ -423,12 +437,14 @@ class Tagger:
         with self._running() as caches:
             return caches.classifier(schema, bound)([query.text for query in queries])
 
-    def _tag(self, schema: Schema, queries: Sequence[Example], bound: bool) -> list[list[Entity]]:
-        fields, found = self._select(schema, queries, bound, wants_rivals=False)
+    def _tag(
+        self, schema: Schema, queries: Sequence[Example], bound: bool, expected: str | None = None
+    ) -> list[list[Entity]]:
+        fields, found = self._select(schema, queries, bound, wants_rivals=expected is not None, expected=expected)
         return [records.finish(fields, document, selected) for document, selected, _ in found]
 
     def _select(
-        self, schema: Schema, queries: Sequence[Example], bound: bool, wants_rivals: bool
+        self, schema: Schema, queries: Sequence[Example], bound: bool, wants_rivals: bool, expected: str | None = None
     ) -> tuple[records.Fields, list[Selection]]:
         nows = zip(queries, records.each_now(self._nows), strict=False)
         documents = [self._document(query, now) for query, now in nows]
@@ -440,7 +456,7 @@ class Tagger:
             fields = self._fields(caches, schema, fitted)
             least = 0.0 if wants_rivals or fields.needs_candidates else min(fields.thresholds.values())
             weighed = caches.engine.candidates(fitted, queries, least)
-        return fields, list(map(partial(select, fields), documents, weighed))
+        return fields, list(map(partial(select, fields, expected=expected), documents, weighed))
 
     def _fields(self, caches: Caches, schema: Schema, fitted: Fitted) -> records.Fields:
         default = self._settings.threshold

@@ -71,6 +71,26 @@ def test_a_bare_answer_has_no_intent_unless_the_support_gives_it_one():
     assert as_answer(ranking, "at 7", entities, "time", informing) == ranking
 
 
+@pytest.mark.parametrize("labels", [None, {"time": {"type": "time"}}])
+def test_parse_reads_an_answer_as_the_label_that_was_asked_for(labels):
+    shown = {
+        "book a table for [two](people) at [7 pm](time)": "book_table",
+        "can [four](people) of us come at [half past eight](time)": "book_table",
+        "cancel my booking": "cancel",
+    }
+    support = [{"text": text, "intent": intent} for text, intent in shown.items()]
+    tagger = fstag.load("small", support=support, labels=labels)
+
+    def parse(text, expect):
+        parsed = tagger.parse(text, expect=expect)
+        return parsed["intent"]["name"], [(entity["entity_group"], entity["word"]) for entity in parsed["entities"]]
+
+    assert parse("7", "time") == (None, [("time", "7")]) and parse("7", "people") == (None, [("people", "7")])
+    assert parse("cancel it", "time") == ("cancel", [])
+    with pytest.raises(fstag.InputError, match="the labels are people, time"):
+        tagger.parse(iter(["7"]), expect="hour")
+
+
 @pytest.mark.parametrize(("label", "message"), [("tiem", "the labels are city.from"), (["time"], "a label's name")])
 def test_only_a_label_can_be_expected(label, message):
     with pytest.raises(fstag.InputError, match=message):
