@@ -17,6 +17,10 @@ from .evaluation.counts import Counts as Counts
 from .evaluation.reports import Mistake as Mistake
 from .evaluation.reports import Report as Report
 from .evaluation.span_f1 import SpanF1 as SpanF1
+from .inference.signatures import Episodes as Episodes
+from .inference.signatures import Examples as Examples
+from .inference.signatures import Inputs as Inputs
+from .inference.signatures import Labels as Labels
 from .inference.tagger import Parse as Parse
 from .inference.tagger import Suggestion as Suggestion
 from .inference.tagger import Tagger as Tagger

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 
 import fstag
 from recipes.mixture import Origin
@@ -101,20 +102,29 @@ STAGES = {
 }
 
 
-def _in_english(encoder: tuple[str, str]) -> dict[str, object]:
-    return {"scripts": ["Latin"], "intents": asdict(fstag.IntentSettings(*encoder, int8=True))}
+def _in_english(intents: fstag.IntentSettings) -> dict[str, object]:
+    return {"scripts": ["Latin"], "intents": asdict(intents)}
+
+
+_intents = partial(fstag.IntentSettings, int8=True, balance=1.15, typos=True, negation=True)
+_english_intents = partial(_intents, floor=0.085, temperature=0.04, common_words=15_000)
+_BASE_INTENTS = _english_intents(*MPNET, floor_growth=0.009, lead_share=0.6, gibberish_floor=0.1)
+_SMALL_INTENTS = _english_intents(*MINILM, floor_growth=0.01, lead_share=0.4, gibberish_floor=0.03)
+# No weight on leading words, as a support in English may get messages in other languages.
+_WORLD_INTENTS = _intents(*WORLD, floor=0.11, floor_growth=0.011, temperature=0.045, gibberish_floor=0.25)
+_PLAIN_INTENTS = fstag.IntentSettings(*MINILM, int8=True)
 
 
 # Those with the most training text. The encoder knows about fifty.
 _LANGUAGES = "en ar bn da de el es et fa fi fr he hi id it ja kk ko lt lv nl pl pt ro ru sv th tr uk vi zh"
-_IN_ANY_LANGUAGE = {"intents": asdict(fstag.IntentSettings(*WORLD, int8=True, floor=0.115)), "redaction_threshold": 0.1}
+_IN_ANY_LANGUAGE = {"intents": asdict(_WORLD_INTENTS), "redaction_threshold": 0.1}
 
 _BY_LARGE = f"The model also learned from a teacher, which was {LARGE[0]} (MIT) trained on the same data."
 
 RECIPES = {
-    "base": Recipe("base-3", 64, _in_english(MPNET) | {"redaction_threshold": 0.02}, making=(_BY_LARGE,)),
-    "small": Recipe("small-3", 0, _in_english(MINILM), making=(_BY_LARGE,)),
+    "base": Recipe("base-3", 64, _in_english(_BASE_INTENTS) | {"redaction_threshold": 0.02}, making=(_BY_LARGE,)),
+    "small": Recipe("small-3", 0, _in_english(_SMALL_INTENTS), making=(_BY_LARGE,)),
     "multilingual": Recipe("multilingual-1", 96, _IN_ANY_LANGUAGE, tuple(_LANGUAGES.split())),
-    "ltapnet": Recipe("ltapnet-1", 16, _in_english(MINILM)),
-    "dcen": Recipe("dcen-1", 16, _in_english(MINILM)),
+    "ltapnet": Recipe("ltapnet-1", 16, _in_english(_PLAIN_INTENTS)),
+    "dcen": Recipe("dcen-1", 16, _in_english(_PLAIN_INTENTS)),
 }

@@ -24,6 +24,16 @@ from fstag.inference.inputs import chunked, to_queries
 from fstag.inference.runner import Caches, LazyRunner, Runner
 from fstag.inference.select import Selection, select
 from fstag.inference.settings import Settings
+from fstag.inference.signatures import (
+    Episodes,
+    Examples,
+    FilePath,
+    Inputs,
+    Labels,
+    OneOrEach,
+    per_text,
+    redaction_per_text,
+)
 from fstag.inference.snapshot import Snapshot, Task, snapshot_of
 from fstag.inference.stored import write_binding
 from fstag.inference.suggestions import SuggestionPool
@@ -31,7 +41,8 @@ from fstag.io.reading import load_episodes, load_examples, load_schema
 from fstag.io.slips import check_spellings
 from fstag.jobs import records
 from fstag.jobs.intents import Intent, Ranking, as_answer, check_expected
-from fstag.jobs.redaction.results import Style
+from fstag.jobs.records import Extraction
+from fstag.jobs.redaction.results import Redaction, Style
 from fstag.values import Now, make_context
 
 if TYPE_CHECKING:  # redaction compiles many patterns as it is imported
@@ -65,8 +76,8 @@ class TaskOptions(TypedDict, total=False):
     """What can be bound to a tagger, or given for one call.
 
     Args:
-        support: A list of examples, a Dataset, a data frame or a Schema.
-        labels: A list of names, or a dict from a name to its description or to a dict of its options.
+        support: The examples. This and `labels` may be a path in `fstag.load` and in a pipeline, but not in a Tagger.
+        labels: Labels, which need no example.
         threshold: A number, or a dict by label. Only spans that score above it are returned.
         descriptions: A few words for a label, read in place of its name.
         batch_size: The most texts that are taken at a time. It changes no result.
@@ -75,8 +86,8 @@ class TaskOptions(TypedDict, total=False):
         locale: How dates, numbers and phone numbers are written, such as "en_GB".
     """
 
-    support: Any
-    labels: Any
+    support: Examples | FilePath | None
+    labels: Labels | FilePath | None
     threshold: Threshold | None
     descriptions: Mapping[str, str] | None
     batch_size: int | None
@@ -162,7 +173,10 @@ class Tagger:
         """The backend in use, which for "auto" is what it came to."""
         return self._runner.snapshot.network.backend
 
-    def __call__(self, inputs: Any, *, is_split_into_words: bool = False, **options: Unpack[TaskOptions]) -> Any:
+    @per_text(list[Entity])
+    def __call__(
+        self, inputs: Inputs, *, is_split_into_words: bool = False, **options: Unpack[TaskOptions]
+    ) -> OneOrEach[list[Entity]]:
         """A text gives its spans, a list of texts gives one list for each, and a generator gives an iterator.
 
         Args:
@@ -170,14 +184,15 @@ class Tagger:
         """
         return self.bind(**options)._each(inputs, is_split_into_words, Tagger._entities, self.schema)
 
+    @per_text(Parse)
     def parse(
         self,
-        inputs: Any,
+        inputs: Inputs,
         *,
         expect: str | None = None,
         is_split_into_words: bool = False,
         **options: Unpack[TaskOptions],
-    ) -> Any:
+    ) -> OneOrEach[Parse]:
         """Like a call, but each text gives a `Parse`. The first use loads a sentence encoder.
 
         Args:
@@ -187,13 +202,17 @@ class Tagger:
         expected = None if expect is None else check_expected(expect, tagger._require_task())
         return tagger._each(inputs, is_split_into_words, partial(Tagger._parses, expected=expected), self.schema)
 
-    def extract(self, inputs: Any, *, is_split_into_words: bool = False, **options: Unpack[TaskOptions]) -> Any:
+    @per_text(Extraction)
+    def extract(
+        self, inputs: Inputs, *, is_split_into_words: bool = False, **options: Unpack[TaskOptions]
+    ) -> OneOrEach[Extraction]:
         """Like a call, but each text gives an `Extraction`: its fields and records, and why they may need a look."""
         return self.bind(**options)._each(inputs, is_split_into_words, Tagger._extractions, self.schema)
 
+    @redaction_per_text
     def redact(
         self,
-        inputs: Any,
+        inputs: Inputs,
         *,
         style: Style | None = None,
         vault: "Vault | None" = None,
@@ -201,7 +220,7 @@ class Tagger:
         allow: Iterable[str] | None = None,
         is_split_into_words: bool = False,
         **options: Unpack[TaskOptions],
-    ) -> Any:
+    ) -> OneOrEach[str] | OneOrEach[Redaction]:
         """Like a call, but each text comes back with its spans replaced. Some sensitive text will still be left.
 
         With no labels and no support, the preset "pii" is used. A `threshold` that is given here holds as it is, and
@@ -218,7 +237,7 @@ class Tagger:
         shape, queries = to_queries(inputs, expect(is_split_into_words, bool, "True or False for is_split_into_words"))
         size = options.get("batch_size") or self._batch_size or _STREAM_BATCH
         done = (one for batch in chunked(queries, size) for one in redactor.texts(query.text for query in batch))
-        results = done if details else (one["text"] for one in done)
+        results: Iterator[Any] = done if details else (one["text"] for one in done)
         return results if shape == "stream" else list(results) if shape == "batch" else next(results)
 
     def redactor(
@@ -239,7 +258,12 @@ class Tagger:
         return Redactor(tagger._binding, model, threshold=threshold, style=style, vault=vault, allow=allow)
 
     def suggest(
-        self, texts: Any, count: int = 10, *, is_split_into_words: bool = False, **options: Unpack[TaskOptions]
+        self,
+        texts: Iterable[str] | Iterable[Sequence[str]],
+        count: int = 10,
+        *,
+        is_split_into_words: bool = False,
+        **options: Unpack[TaskOptions],
     ) -> list[Suggestion]:
         """The texts most worth labelling next, best first. Labelled texts and near copies are left out.
 
@@ -263,7 +287,7 @@ class Tagger:
         ]
 
     def cross_validate(
-        self, examples: Any = None, *, folds: int = 5, seed: int = 0, progress: bool = True
+        self, examples: Examples | None = None, *, folds: int = 5, seed: int = 0, progress: bool = True
     ) -> reports.Report:
         """Tag each part of the examples (by default the bound support) with the rest as the support."""
         tagger = self.bind(support=examples)
@@ -272,7 +296,7 @@ class Tagger:
         classify = tagger._classify if len(schema.intents) > 1 else None
         return reports.cross_validate(tagger._predict, schema, folds, seed, progress, classify)
 
-    def evaluate(self, examples: Any, *, support: Any = None) -> reports.Report:
+    def evaluate(self, examples: Examples, *, support: Examples | None = None) -> reports.Report:
         """Score the tagger on labelled examples. Those that it has been shown are left out."""
         tagger, tested = self.bind(support=support), load_examples(_not_a_path(examples, "examples"))
         schema = tagger._require_task()
@@ -283,7 +307,7 @@ class Tagger:
         intents = tagger._classify(schema, tested) if with_intents else None
         return reports.score(tested, tagger._predict(schema, tested), intents)
 
-    def evaluate_episodes(self, episodes: Any, *, progress: bool = True) -> reports.Report:
+    def evaluate_episodes(self, episodes: Episodes, *, progress: bool = True) -> reports.Report:
         """Score as the papers do: F1 within each episode, then the mean."""
         loaded = load_episodes(_not_a_path(episodes, "episodes"))
         self._binding.check_labels({label.name for episode in loaded for label in episode.schema.labels})
@@ -297,9 +321,7 @@ class Tagger:
 
         return reports.score_episodes(predict, loaded, progress)
 
-    def save_pretrained(
-        self, save_directory: str | os.PathLike[str], *, include_support: bool | None = None, **options: Any
-    ) -> None:
+    def save_pretrained(self, save_directory: FilePath, *, include_support: bool | None = None, **options: Any) -> None:
         """Write a complete checkpoint, with whatever is bound. `push_to_hub=True` needs `include_support`."""
         by_default = include_support is None and not options.get("push_to_hub", False)
         include = by_default or self._may_upload(include_support)
@@ -312,7 +334,7 @@ class Tagger:
 
     def export(
         self,
-        folder: str | os.PathLike[str],
+        folder: FilePath,
         *,
         int8: bool = False,
         include_support: bool = True,
@@ -392,7 +414,7 @@ class Tagger:
 
     def _each(
         self, inputs: Any, split: bool, work: Callable[[Self, Sequence[Example], bool], list[Result]], bound: Schema
-    ) -> Result | list[Result] | Iterator[Result]:
+    ) -> OneOrEach[Result]:
         """Do the work on the inputs a batch at a time, and give the results the shape that the inputs had."""
         shape, queries = to_queries(inputs, expect(split, bool, "True or False for is_split_into_words"))
         self._require_task()
@@ -409,7 +431,7 @@ class Tagger:
     def _entities(self, queries: Sequence[Example], bound: bool) -> list[list[Entity]]:
         return self._tag(self.schema, queries, bound)
 
-    def _extractions(self, queries: Sequence[Example], bound: bool) -> list[records.Extraction]:
+    def _extractions(self, queries: Sequence[Example], bound: bool) -> list[Extraction]:
         fields, found = self._select(self.schema, queries, bound, wants_rivals=True)
         return [records.extract(fields, *of_text) for of_text in found]
 

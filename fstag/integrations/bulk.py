@@ -2,14 +2,16 @@
 
 import uuid
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import datasets
 import xxhash
 
+from fstag.core.entities import Entity
 from fstag.core.errors import InputError, check_count, expect, located
 
-TagTexts = Callable[[list[str]], Any]
+TagTexts = Callable[[list[str]], list[list[Entity]]]
+Rows = TypeVar("Rows", datasets.Dataset, datasets.IterableDataset)
 
 _ENTITY = {
     "entity_group": datasets.Value("string"),
@@ -22,13 +24,13 @@ _ENTITY = {
 
 def tag_dataset(
     tagger: TagTexts,
-    dataset: Any,
+    dataset: Rows,
     column: str = "text",
     output: str = "entities",
     batch_size: int = 2000,
     *,
     split_between_processes: bool = False,
-) -> Any:
+) -> Rows:
     """Add a column of spans with `map`, lazily if the data set streams. The tagger must have its labels bound.
 
     A null is an empty text. If any label gives its spans a `value` or a `group`, every span has one, which may be null.
@@ -47,7 +49,7 @@ def tag_dataset(
         with located(f"in the batch from row {rows[0]}"):
             found = _tag_together(tagger, texts) if shared else tagger(texts)
         if optional:
-            found = [[dict.fromkeys(optional) | entity for entity in entities] for entities in found]
+            return {output: [[{**dict.fromkeys(optional), **entity} for entity in entities] for entities in found]}
         return {output: found}
 
     def check_and_tag(batch: Mapping[str, Sequence[Any]], rows: list[int]) -> dict[str, Any]:
@@ -85,7 +87,7 @@ def _optional_keys(tagger: TagTexts) -> dict[str, Any]:
     return keys
 
 
-def _tag_together(tagger: TagTexts, texts: list[str]) -> list[Any]:
+def _tag_together(tagger: TagTexts, texts: list[str]) -> list[list[Entity]]:
     """Process r of n tags texts r, r + n and so on."""
     from torch import distributed
 

@@ -2,29 +2,45 @@
 
 import copy
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Unpack
 
+import torch
 from transformers import AutoModel, AutoTokenizer, Pipeline, PreTrainedTokenizerBase
 from transformers.pipelines import PIPELINE_REGISTRY
 
 import fstag.models.registry  # noqa: F401
 from fstag.core.binding import Threshold
 from fstag.core.bundled import pretrained
+from fstag.core.entities import Entity
 from fstag.core.schema import Schema
 from fstag.core.scripts import is_foreign
 from fstag.evaluation.reports import Report
 from fstag.inference.learned import is_adapted
 from fstag.inference.runner import LazyRunner
+from fstag.inference.signatures import (
+    Episodes,
+    Examples,
+    FilePath,
+    Inputs,
+    Labels,
+    OneOrEach,
+    per_text,
+    redaction_per_text,
+)
 from fstag.inference.snapshot import Snapshot, snapshot_of
-from fstag.inference.tagger import Suggestion, Tagger, TaskOptions
+from fstag.inference.tagger import Parse, Suggestion, Tagger, TaskOptions
 from fstag.io.reading import load_episodes, load_examples
+from fstag.jobs.records import Extraction
+from fstag.jobs.redaction.results import Redaction, Style
 from fstag.loading.load import read_support, task_of, with_paths_read
 from fstag.models.base import FewShotTaggingModel
+from fstag.values import Now
 
 if TYPE_CHECKING:
     from fstag.jobs.redaction.redactor import Redactor
+    from fstag.jobs.redaction.vault import Vault
 
 TASK = "few-shot-tagging"
 # "base" under a spelling of its own, by which a pipeline knows that its user named no model.
@@ -48,18 +64,18 @@ class FewShotTaggingPipeline(Pipeline):
         model: FewShotTaggingModel,
         tokenizer: PreTrainedTokenizerBase | str | None = None,
         *,
-        support: Any = None,
-        labels: Any = None,
+        support: Examples | FilePath | None = None,
+        labels: Labels | FilePath | None = None,
         threshold: Threshold | None = None,
         descriptions: Mapping[str, str] | None = None,
-        now: Any = None,
+        now: Now = None,
         locale: str | None = None,
         backend: str = "auto",
         batch_size: int | None = None,
         task: str = TASK,
-        device: Any = None,
-        dtype: Any = None,
-        torch_dtype: Any = None,
+        device: str | int | torch.device | None = None,
+        dtype: str | torch.dtype | None = None,
+        torch_dtype: str | torch.dtype | None = None,
         local_files_only: bool = False,
         num_workers: int | None = None,
     ) -> None:
@@ -85,7 +101,7 @@ class FewShotTaggingPipeline(Pipeline):
             model, is_default = _multilingual_like(model), False
         if device is None and backend.startswith("onnx"):
             device = "cpu"
-        super().__init__(model.eval(), task=task, device=device)
+        super().__init__(model.eval(), task=task, device=device)  # type: ignore[arg-type]  # it takes a name too
         self.tokenizer = getattr(model, "tokenizer", None)
         multilingual = LazyRunner(partial(_multilingual_snapshot, model, backend)) if is_default else None
         self._tagger = Tagger._of_snapshot(snapshot_of(model, backend), multilingual, read)
@@ -99,6 +115,10 @@ class FewShotTaggingPipeline(Pipeline):
             self._tagger = self._tagger.with_model(model)
             self._changes = None if model.training else model._changes  # more steps may follow
         return self._tagger
+
+    def __getstate__(self) -> dict[str, Any]:
+        tagger = self.tagger
+        return vars(self) | {"_tagger": tagger}
 
     @property
     def schema(self) -> Schema:
@@ -116,43 +136,90 @@ class FewShotTaggingPipeline(Pipeline):
     def backend(self) -> str:
         return self.tagger.backend
 
+    @per_text(list[Entity])
     def __call__(  # type: ignore[override]
         self,
-        inputs: Any,
+        inputs: Inputs,
         *,
         is_split_into_words: bool = False,
         num_workers: int | None = None,
         **options: Unpack[TaskOptions],
-    ) -> Any:
+    ) -> OneOrEach[list[Entity]]:
         """As a Tagger's call. `num_workers` is taken as by any pipeline, and has no effect."""
         return self.tagger(inputs, is_split_into_words=is_split_into_words, **with_paths_read(options))
 
-    def parse(self, inputs: Any, **options: Any) -> Any:
-        return self.tagger.parse(inputs, **with_paths_read(options))
+    @per_text(Parse)
+    def parse(
+        self,
+        inputs: Inputs,
+        *,
+        expect: str | None = None,
+        is_split_into_words: bool = False,
+        **options: Unpack[TaskOptions],
+    ) -> OneOrEach[Parse]:
+        return self.tagger.parse(
+            inputs, expect=expect, is_split_into_words=is_split_into_words, **with_paths_read(options)
+        )
 
-    def extract(self, inputs: Any, **options: Any) -> Any:
-        return self.tagger.extract(inputs, **with_paths_read(options))
+    @per_text(Extraction)
+    def extract(
+        self, inputs: Inputs, *, is_split_into_words: bool = False, **options: Unpack[TaskOptions]
+    ) -> OneOrEach[Extraction]:
+        return self.tagger.extract(inputs, is_split_into_words=is_split_into_words, **with_paths_read(options))
 
-    def redact(self, inputs: Any, **options: Any) -> Any:
-        return self.tagger.redact(inputs, **with_paths_read(options))
+    @redaction_per_text
+    def redact(
+        self,
+        inputs: Inputs,
+        *,
+        style: Style | None = None,
+        vault: "Vault | None" = None,
+        details: bool = False,
+        allow: Iterable[str] | None = None,
+        is_split_into_words: bool = False,
+        **options: Unpack[TaskOptions],
+    ) -> OneOrEach[str] | OneOrEach[Redaction]:
+        return self.tagger.redact(
+            inputs,
+            style=style,
+            vault=vault,
+            details=details,
+            allow=allow,
+            is_split_into_words=is_split_into_words,
+            **with_paths_read(options),
+        )
 
     def redactor(self, **options: Any) -> "Redactor":
         return self.tagger.redactor(**with_paths_read(options))
 
-    def suggest(self, texts: Any, count: int = 10, **options: Any) -> list[Suggestion]:
-        return self.tagger.suggest(texts, count, **with_paths_read(options))
+    def suggest(
+        self,
+        texts: Iterable[str] | Iterable[Sequence[str]],
+        count: int = 10,
+        *,
+        is_split_into_words: bool = False,
+        **options: Unpack[TaskOptions],
+    ) -> list[Suggestion]:
+        return self.tagger.suggest(texts, count, is_split_into_words=is_split_into_words, **with_paths_read(options))
 
-    def cross_validate(self, examples: Any = None, *, folds: int = 5, seed: int = 0, progress: bool = True) -> Report:
+    def cross_validate(
+        self, examples: Examples | FilePath | None = None, *, folds: int = 5, seed: int = 0, progress: bool = True
+    ) -> Report:
         return self.tagger.cross_validate(read_support(examples), folds=folds, seed=seed, progress=progress)
 
-    def evaluate(self, examples: Any, *, support: Any = None) -> Report:
+    def evaluate(self, examples: Examples | FilePath, *, support: Examples | FilePath | None = None) -> Report:
         return self.tagger.evaluate(load_examples(examples), support=read_support(support))
 
-    def evaluate_episodes(self, episodes: Any, *, progress: bool = True) -> Report:
+    def evaluate_episodes(self, episodes: Episodes | FilePath, *, progress: bool = True) -> Report:
         return self.tagger.evaluate_episodes(load_episodes(episodes), progress=progress)
 
     def adapt(
-        self, examples: Any = None, seed: int = 0, *, steps: int | None = None, progress: bool = True
+        self,
+        examples: Examples | FilePath | None = None,
+        seed: int = 0,
+        *,
+        steps: int | None = None,
+        progress: bool = True,
     ) -> "FewShotTaggingPipeline":
         """A new pipeline, fine-tuned on the examples (by default the bound support) and bound to them."""
         from fstag.training.adaptation import adapt  # Accelerate takes a while to import
@@ -163,7 +230,7 @@ class FewShotTaggingPipeline(Pipeline):
         adapted.tokenizer, adapted._changes = adapted.model.tokenizer, adapted.model._changes
         return adapted
 
-    def save_pretrained(self, save_directory: str | os.PathLike[str], **options: Any) -> None:
+    def save_pretrained(self, save_directory: FilePath, **options: Any) -> None:
         self.tagger.save_pretrained(save_directory, **options)
 
     def push_to_hub(self, repo_id: str, **options: Any) -> str:  # type: ignore[override]
@@ -171,7 +238,7 @@ class FewShotTaggingPipeline(Pipeline):
 
     def export(
         self,
-        folder: str | os.PathLike[str],
+        folder: FilePath,
         *,
         int8: bool = False,
         include_support: bool = True,

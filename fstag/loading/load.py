@@ -85,9 +85,9 @@ def read_support(support: Any) -> Schema | None:
     return None if support is None else load_schema(support, role="support example")
 
 
-def task_of(read: TaskOptions) -> Schema:
+def task_of(read: Mapping[str, Any]) -> Schema:
     """The examples and label names by which a checkpoint is chosen."""
-    return Schema((read.get("support") or Schema()).examples, read.get("labels") or ())
+    return Schema((read["support"] or Schema()).examples, read["labels"] or ())
 
 
 def _check_device(name: str) -> str:

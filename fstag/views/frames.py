@@ -1,11 +1,12 @@
 """Tagged tables as pandas data frames."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from fstag.core.errors import InputError, check_choice, expect
+from fstag.inference.signatures import FilePath
 from fstag.io import frames
 from fstag.io.texts import Texts, listed_texts, read_texts, table_texts, text_names
 from fstag.values import Now, make_context
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 def tag_table(
     tagger: RowTagger,
-    source: object,
+    source: "pandas.DataFrame | Iterable[str | None] | Iterable[Mapping[str, Any]] | FilePath",
     column: str | None = None,
     *,
     format: Literal["table", "records", "spans", "redacted"] = "table",

@@ -18,6 +18,7 @@ from fstag.web.answers import Answer
 from fstag.web.batching import Batcher
 from fstag.web.bodies import (
     Parameters,
+    ParseParameters,
     ParseRequest,
     RedactParameters,
     RedactRequest,
@@ -47,7 +48,7 @@ _WARM_UP_TEXT, _WARM_UP_SUPPORT = "fly to Lima on Friday", ["fly to [Oslo](city)
 def warm_up(tagger: "Tagger") -> None:
     """Do all that makes a first request slow: convert the encoder, fit the task, load the sentence encoder."""
     if has_task(tagger):
-        _parse(tagger, Parameters(), [_WARM_UP_TEXT])
+        _parse(tagger, ParseParameters(), [_WARM_UP_TEXT])
     else:
         tagger(_WARM_UP_TEXT, support=_WARM_UP_SUPPORT)
 
@@ -115,7 +116,9 @@ def routes(current_tagger: Callable[[], "Tagger"], timeout: float = WORK_SECONDS
         """A message's intent and entities, as a Rasa server gives them."""
         if pressed := rasa.from_button(check_text(body.text), current_tagger().schema.intents):
             return Answer(pressed)
-        return await run(request, _parse, body.text, Parameters(now=body.now, locale=body.locale))
+        return await run(
+            request, _parse, body.text, ParseParameters(expect=body.expect, now=body.now, locale=body.locale)
+        )
 
     @router.get("/health", response_model=shapes.Health)
     async def health() -> Response:
@@ -153,11 +156,14 @@ def _redact(tagger: "Tagger", parameters: RedactParameters, texts: Sequence[Text
     return done if parameters.details else [Redacted(text=one["text"]) for one in done]
 
 
-def _parse(tagger: "Tagger", parameters: Parameters, texts: Sequence[str]) -> list[rasa.RasaParse]:
+def _parse(tagger: "Tagger", parameters: ParseParameters, texts: Sequence[str]) -> list[rasa.RasaParse]:
     if not has_task(tagger):
         raise InputError("this server has no labels or intents; start it with --support, --label or a saved tagger")
     if tagger.schema.intents:
-        return [rasa.from_parse(parse, tagger.schema) for parse in tagger.parse(texts, **parameters.options())]
+        parses = tagger.parse(texts, expect=parameters.expect, **parameters.options())
+        return [rasa.from_parse(parse, tagger.schema) for parse in parses]
+    if parameters.expect is not None:
+        raise InputError("expect needs a support with intents, and this server's has none")
     found = tagger(texts, **parameters.options())
     return [rasa.without_intents(text, entities, tagger.schema) for text, entities in zip(texts, found, strict=True)]
 

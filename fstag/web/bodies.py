@@ -106,6 +106,10 @@ class RedactParameters(Parameters):
         return super().key() if self.style == "label" else object()
 
 
+class ParseParameters(Parameters):
+    expect: str | None = None
+
+
 class TextsRequest(BaseModel):
     model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"inputs": "fly to Oslo tomorrow"}]})
 
@@ -128,6 +132,7 @@ class ParseRequest(BaseModel):
     model_config = ConfigDict(json_schema_extra={"examples": [{"text": "pay Ana 20 dollars"}]})
 
     text: SkipValidation[str]
+    expect: Annotated[str | None, Field(description="The label that the bot has just asked for.")] = None
     now: Annotated[str | None, Field(description=_NOW)] = None
     locale: Annotated[str | None, Field(description=_LOCALE)] = None
 

@@ -1,5 +1,6 @@
 """Each fast path against the plain one."""
 
+import pickle
 import shutil
 import warnings
 from concurrent.futures import ThreadPoolExecutor
@@ -129,6 +130,16 @@ def test_a_tagger_keeps_the_weights_and_settings_that_it_was_made_with(make_tagg
             weight += 0.1 * torch.randn_like(weight)
     model.config.threshold = 1.0
     assert tagger(TEXTS) == wanted != tagger.with_model(model)(TEXTS)
+
+
+def test_a_tagger_whose_model_was_trained_since_is_not_stored(make_tagger, tmp_path):
+    following = make_tagger(support=SUPPORT)
+    outdated = following.tagger
+    following.model.train().eval()
+    for store in (lambda: outdated.save_pretrained(tmp_path), lambda: pickle.dumps(outdated)):
+        with pytest.raises(fstag.InputError, match="trained since the tagger was made"):
+            store()
+    assert pickle.loads(pickle.dumps(following))(TEXTS) == outdated(TEXTS)
 
 
 @pytest.mark.parametrize("change", ["trained", "loaded", "replaced"])

@@ -273,6 +273,14 @@ def test_a_retrieval_intent_is_split_as_in_rasa(serve, bare_tagger):
     assert pressed["response_selector"]["faq"]["response"]["utter_action"] == "utter_faq/ask_name"
 
 
+def test_parse_favours_the_expected_label(serve, bare_tagger):
+    client = serve(bare_tagger.bind(support=ASSISTANT, labels={"time": {"type": "time"}}))
+    parse = client.post("/model/parse", json={"text": "7", "expect": "time"}).json()
+    assert [(entity["entity"], entity["value"]) for entity in parse["entities"]] == [("time", "07:00:00")]
+    assert parse["intent"]["name"] == "nlu_fallback"
+    assert client.post("/model/parse", json={"text": "7", "expect": "hour"}).status_code == 400
+
+
 def test_parse_without_intents_gives_the_entities(client):
     parse = client.post("/model/parse", json={"text": "fly to Oslo"}).json()
     assert parse["intent"] == {"name": None, "confidence": 0} and parse["intent_ranking"] == []

@@ -36,10 +36,10 @@ class ModelSnapshot:
         check_choice("backend", backend, BACKENDS)
         self.model, self.backend, self._origin = model, backend, model.origin
         self.binding, self.learned = read_binding(model.saved_binding, model.config.provenance)
-        self.network = _network(model, backend)
+        self.network, self._changes = _network(model, backend), model._changes
 
     def __reduce__(self) -> tuple[type["ModelSnapshot"], tuple["FewShotTaggingModel", str]]:
-        return ModelSnapshot, (self.model, self.backend)
+        return ModelSnapshot, (self._unchanged_model(), self.backend)
 
     def sentence_encoder(self) -> SentenceEncoder:
         settings, backend = self.network.settings.intents, self.network.backend
@@ -56,7 +56,15 @@ class ModelSnapshot:
         return SentenceEncoder(run, loaded.vocabulary, settings.part_pieces)
 
     def writer(self) -> ModelWriter:
-        return ModelWriter(self.model)
+        return ModelWriter(self._unchanged_model())
+
+    def _unchanged_model(self) -> "FewShotTaggingModel":
+        if self.model._changes != self._changes:
+            raise InputError(
+                "this tagger's model has been trained since the tagger was made, so what would be stored is not what "
+                "it tags with; store tagger.with_model(tagger.model), which has the new weights"
+            )
+        return self.model
 
 
 def _network(model: "FewShotTaggingModel", backend: str) -> Network:
