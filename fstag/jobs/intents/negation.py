@@ -17,14 +17,14 @@ _NEGATION = regex.compile(
         (?<filler> (?: please | pls | plz | just | actually | really | so | and | no | wait | oh | ok | okay ) \s+ )
     )
     # An order. "Don't know" has only lost its subject, and "don't forget" asks for something.
-      ^ (?&filler)* \K (?&dont) \s+ (?! (?&filler)* (?: know | understand | get | mind | care | think | remember | have
-        | see | like | forget | let | worry | got | received ) \b )
+      ^ (?&filler){0,4} \K (?&dont) \s+ (?! (?&filler){0,4} (?: know | understand | get | mind | care | think
+        | remember | have | see | like | forget | let | worry | got | received ) \b )
     # A wish.
     | \b (?: (?&dont) | no\s+longer | wouldn['’]?t | didn['’]?t | did\s+not ) \s+
-        (?= (?&filler)* (?: want | wanna | need | wish | mean\s+to | like\s+to ) \b )
+        (?= (?&filler){0,4} (?: want | wanna | need | wish | mean\s+to | like\s+to ) \b )
     | \b (?: no\s+need | not\s+(?:going|trying|looking|asking|ready) ) \s+ (?: to | for ) \s+
-    | (?<= \b (?: rather | (?:can|could|would|will)\s+you (?:\s+please)? ) \s+ ) not \s+
-    | (?<= \b (?: prefer | decided | you ) \s+ ) not \s+ (?= to \b )
+    | \b (?: rather | (?:can|could|would|will)\s+you (?:\s+please)? ) \s+ \K not \s+
+    | \b (?: prefer | decided | you ) \s+ \K not \s+ (?= to \b )
     """,
     regex.IGNORECASE | regex.VERBOSE,
 )
