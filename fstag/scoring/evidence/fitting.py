@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from fstag.scoring.evidence.points import Points, embed_names, in_context, kerne
 from fstag.scoring.evidence.weights import KERNELS, ROLES, Drop, Weights, keep_all
 
 _LEAST_RIDGE = 0.03  # keeps the systems well conditioned, whatever is learned
-_WORDS_AT_ONCE = 2048
+_WORDS_AT_ONCE = 512
 _HALF_FULL_WORDS = 300  # a support of this size counts as half-way to a very large one
 _LABEL_PART_GAIN = 0.3
 
@@ -35,11 +36,15 @@ class Shown:
 
     def targets(self, words: Numbers | slice) -> Floats:
         """(words, labels · ROLES + 1). The last column is all ones, so its fit says how near the support a word is."""
-        kinds = TagSet.kind(self.tags)
-        begins, ends = kinds != INSIDE, np.append(kinds[1:] != INSIDE, True)[: len(kinds)]
-        roles = np.stack([np.ones_like(begins), begins, ends], 1)[words]
+        roles = self._roles[words]
         by_label = (self.members(words)[:, 1:, None] * roles[:, None]).reshape(len(roles), self.label_count * ROLES)
         return np.concatenate([by_label, np.ones((len(roles), 1), np.float32)], 1)
+
+    @cached_property
+    def _roles(self) -> Flags:
+        """(words, ROLES): if a word is in a span at all, whether it is inside, the first and the last."""
+        begins = TagSet.kind(self.tags) != INSIDE
+        return np.stack([np.ones_like(begins), begins, np.append(begins[1:], True)[: len(begins)]], 1)
 
     def parts(self) -> Iterator[slice]:
         """All words, in runs of bounded size. A support without words has one empty run."""
@@ -63,7 +68,8 @@ def fit(weights: Weights, shown: Shown, max_points: int, drop: Drop = keep_all) 
     centre = _centre(weights, support)
     kept = ridge.fair_sample(shown.tags, max_points)
     points = support.at(beside(shown.words, kept)).around(centre)
-    coefficients = _with_means(_regress(weights, shown, support, centre, points), shown.members(kept)[:, 1:])
+    fitted = [_regress(weights, shown, support, centre, points, kernel) for kernel in range(KERNELS)]
+    coefficients = _with_means(namespace(shown.words).stack(fitted), shown.members(kept)[:, 1:])
 
     means = _mean_directions(shown, centre)
     names = embed_names(weights, _mean_name_words(shown))
@@ -91,17 +97,16 @@ def _centre(weights: Weights, support: Points) -> Points:
     return Points(*(share * xp.sum(part, axis=-2, keepdims=True) for part in support))
 
 
-def _regress(weights: Weights, shown: Shown, support: Points, centre: Points, points: Points) -> Array:
-    """Each kernel's coefficients for the targets: (KERNELS, points, labels · ROLES + 1)."""
-    looseness = namespace(shown.words).exp(weights.log_ridge)[:, None, None] + _LEAST_RIDGE
-    among_points = kernels(weights, points, points)
+def _regress(weights: Weights, shown: Shown, support: Points, centre: Points, points: Points, kernel: int) -> Array:
+    """One kernel's coefficients (points, labels · ROLES + 1). All at once would take three times the memory."""
+    looseness = namespace(shown.words).exp(weights.log_ridge[kernel]) + _LEAST_RIDGE
+    to_points = partial(kernels, weights, right=points, which=kernel)
     if len(points.own) == len(shown.tags):
-        return ridge.solve(among_points, looseness, beside(shown.words, shown.targets(slice(None))))
+        return ridge.solve(to_points(points), looseness, beside(shown.words, shown.targets(slice(None))))
     parts = (
-        (kernels(weights, support.at(part).around(centre), points), beside(shown.words, shown.targets(part)))
-        for part in shown.parts()
+        (to_points(support.at(part).around(centre)), beside(shown.words, shown.targets(part))) for part in shown.parts()
     )
-    return ridge.solve_on_sample(among_points, looseness, parts)
+    return ridge.solve_on_sample(to_points(points), looseness, parts)
 
 
 def _with_means(coefficients: Array, members: Floats) -> Array:

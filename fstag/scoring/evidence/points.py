@@ -5,6 +5,8 @@ from typing import NamedTuple
 from fstag.scoring.arrays import Array, Flags, beside, gelu, namespace, unit
 from fstag.scoring.evidence.weights import KERNELS, VIEW_SIZE, Weights
 
+_ALL = slice(None)
+
 
 class Points(NamedTuple):
     own: Array  # (words, size)
@@ -32,11 +34,11 @@ def in_context(weights: Weights, words: Array, opens: Flags) -> Points:
     return Points(words, xp.permute_dims(views, (1, 0, 2)))
 
 
-def kernels(weights: Weights, left: Points, right: Points) -> Array:
-    """exp(t·(own·own − 1) + s·(view·view − 1)) between directions: (KERNELS, left words, right words)."""
+def kernels(weights: Weights, left: Points, right: Points, which: int | slice = _ALL) -> Array:
+    """exp(t·(own·own − 1) + s·(view·view − 1)) between directions: (KERNELS, left, right), or one kernel's part."""
     xp = namespace(left.own)
-    own_sharpness, view_sharpness = xp.exp(weights.log_sharpness)[..., None, None]
-    exponents = (left.views * view_sharpness) @ right.views.mT
+    own_sharpness, view_sharpness = xp.exp(weights.log_sharpness[:, which])[..., None, None]
+    exponents = (left.views[which] * view_sharpness) @ right.views[which].mT
     exponents += (left.own @ right.own.mT) * own_sharpness
     exponents -= own_sharpness + view_sharpness
     return xp.exp(exponents)
