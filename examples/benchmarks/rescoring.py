@@ -11,9 +11,9 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 import fstag
 from fstag.core.tags import example_words, word_spans
 from fstag.evaluation.reports import progress_bar
-from fstag.inference.engine import Engine
 from fstag.models.rescoring.network import INPUTS, Rescorer
 from fstag.models.serving.network import TorchHead, TorchNetwork
+from fstag.runtime.engine import Engine
 
 STEPS, STEP_SPANS, RATE, DECAY = 1000, 1024, 5e-3, 0.05
 # An episode's spans weigh one over this plus its right ones, so that no large or easy episode leads.

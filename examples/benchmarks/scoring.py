@@ -14,9 +14,9 @@ from fstag.core.schema import Episode, Schema
 from fstag.core.tags import tagged_tokens
 from fstag.core.words import split_words
 from fstag.evaluation.reports import Predict, score_episodes
-from fstag.inference.engine import Engine
 from fstag.models.base import FewShotTaggingModel
 from fstag.models.serving.network import TorchNetwork
+from fstag.runtime.engine import Engine
 from fstag.training.processes import default_device
 
 DTYPES = {"bf16": torch.bfloat16, "fp16": torch.float16, "no": torch.float32}

@@ -25,8 +25,8 @@ import psutil
 import fstag
 from benchmarks.servers import started
 from fstag.cli.common import load_tagger
-from fstag.inference.tagger import Entity, Tagger
 from fstag.io.reading import load_episodes, load_examples, load_schema
+from fstag.runtime.tagger import Entity, Tagger
 
 BULK_TEXTS = 512  # in one call, as `fstag tag` takes them
 COMPARED = 200

@@ -18,8 +18,8 @@ from typing import Any
 from unittest.mock import patch
 
 import fstag
-from fstag.inference.session import Session, usual_threads
 from fstag.io.reading import load_episodes, load_examples
+from fstag.runtime.session import Session, usual_threads
 
 SINGLE_SENTENCES = 30  # in a round
 TIMED_SINGLES = 300

@@ -16,7 +16,7 @@ from benchmarks.accuracy import add_model_options, load, print_row
 from benchmarks.selection import COMMANDS, PROSE, Task, tasks
 from fstag.core.examples import Example
 from fstag.core.words import split_words
-from fstag.inference.suggestions import SuggestionPool
+from fstag.runtime.suggestions import SuggestionPool
 
 COUNTS = (5, 10, 20, 40)
 RANDOM_ORDERS = 3

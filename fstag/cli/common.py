@@ -33,7 +33,7 @@ from fstag.loading.names import locate
 from fstag.values import make_context
 
 if TYPE_CHECKING:
-    from fstag.inference.tagger import Tagger
+    from fstag.runtime.tagger import Tagger
 
 _SAVED_TASK = "tagger.json"
 _NO_TASK = "say what to tag: name labels with --label NAME, or give examples with --support FILE or --example"

@@ -17,9 +17,14 @@ from fstag.core.entities import Entity
 from fstag.core.schema import Schema
 from fstag.core.scripts import is_foreign
 from fstag.evaluation.reports import Report
-from fstag.inference.learned import is_adapted
-from fstag.inference.runner import LazyRunner
-from fstag.inference.signatures import (
+from fstag.io.reading import load_episodes, load_examples
+from fstag.jobs.records import Extraction
+from fstag.jobs.redaction.results import Redaction, Style
+from fstag.loading.load import read_support, task_of, with_paths_read
+from fstag.models.base import FewShotTaggingModel
+from fstag.runtime.learned import is_adapted
+from fstag.runtime.runner import LazyRunner
+from fstag.runtime.signatures import (
     Episodes,
     Examples,
     FilePath,
@@ -29,13 +34,8 @@ from fstag.inference.signatures import (
     per_text,
     redaction_per_text,
 )
-from fstag.inference.snapshot import Snapshot, snapshot_of
-from fstag.inference.tagger import Parse, Suggestion, Tagger, TaskOptions
-from fstag.io.reading import load_episodes, load_examples
-from fstag.jobs.records import Extraction
-from fstag.jobs.redaction.results import Redaction, Style
-from fstag.loading.load import read_support, task_of, with_paths_read
-from fstag.models.base import FewShotTaggingModel
+from fstag.runtime.snapshot import Snapshot, snapshot_of
+from fstag.runtime.tagger import Parse, Suggestion, Tagger, TaskOptions
 from fstag.values import Now
 
 if TYPE_CHECKING:

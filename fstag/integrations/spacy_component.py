@@ -23,8 +23,8 @@ from fstag.integrations import spacy_config
 
 if TYPE_CHECKING:
     from fstag.core.entities import Entity
-    from fstag.inference.tagger import Tagger
     from fstag.integrations.pipeline import FewShotTaggingPipeline
+    from fstag.runtime.tagger import Tagger
 
 SCORE, VALUE = "fstag_score", "fstag_value"
 

@@ -9,16 +9,16 @@ from typing import Any, Unpack
 from fstag.core.bundled import pretrained
 from fstag.core.errors import InputError, check_choice, excerpt
 from fstag.core.schema import Schema
-from fstag.inference import layout
-from fstag.inference.origin import Origin
-from fstag.inference.runner import LazyRunner
-from fstag.inference.session import ConversionError
-from fstag.inference.settings import BACKENDS, EVIDENCE_TYPE
-from fstag.inference.snapshot import Snapshot, snapshot_of
-from fstag.inference.tagger import Tagger, TaskOptions
 from fstag.io.reading import load_labels, load_schema
 from fstag.loading.names import default_for, locate
 from fstag.loading.stored import StoredSnapshot, load_model
+from fstag.runtime import layout
+from fstag.runtime.origin import Origin
+from fstag.runtime.runner import LazyRunner
+from fstag.runtime.session import ConversionError
+from fstag.runtime.settings import BACKENDS, EVIDENCE_TYPE
+from fstag.runtime.snapshot import Snapshot, snapshot_of
+from fstag.runtime.tagger import Tagger, TaskOptions
 
 
 def load(

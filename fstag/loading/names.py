@@ -7,8 +7,8 @@ from fstag.core.bundled import bundled_names, pretrained
 from fstag.core.errors import InputError, excerpt
 from fstag.core.schema import Schema
 from fstag.core.scripts import is_foreign
-from fstag.inference.layout import CONFIG_NAME
-from fstag.inference.origin import Origin
+from fstag.runtime.layout import CONFIG_NAME
+from fstag.runtime.origin import Origin
 
 
 def locate(name: str | os.PathLike[str]) -> str:

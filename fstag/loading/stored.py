@@ -5,17 +5,17 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from fstag.core.errors import InputError, located
-from fstag.inference import layout, prepared
-from fstag.inference.cache import cache_folder
-from fstag.inference.evidence import EvidenceNetwork
-from fstag.inference.migrations import check_version
-from fstag.inference.network import Network
-from fstag.inference.origin import Origin
-from fstag.inference.sentence_encoder import SentenceEncoder
-from fstag.inference.session import usual_threads
-from fstag.inference.settings import EvidenceSettings
-from fstag.inference.snapshot import Writer
-from fstag.inference.stored import read_binding
+from fstag.runtime import layout, prepared
+from fstag.runtime.cache import cache_folder
+from fstag.runtime.evidence import EvidenceNetwork
+from fstag.runtime.migrations import check_version
+from fstag.runtime.network import Network
+from fstag.runtime.origin import Origin
+from fstag.runtime.sentence_encoder import SentenceEncoder
+from fstag.runtime.session import usual_threads
+from fstag.runtime.settings import EvidenceSettings
+from fstag.runtime.snapshot import Writer
+from fstag.runtime.stored import read_binding
 
 if TYPE_CHECKING:
     from fstag.models.base import FewShotTaggingModel

@@ -12,8 +12,6 @@ from transformers import AutoModel, PreTrainedModel, PreTrainedTokenizerBase
 from transformers.utils import ModelOutput
 
 from fstag.core.forks import at_fork
-from fstag.inference.origin import Origin
-from fstag.inference.snapshot import Snapshot
 from fstag.models import decoders
 from fstag.models.collator import PADDING
 from fstag.models.config import FewShotTaggingConfig
@@ -23,6 +21,8 @@ from fstag.models.head import FullPrecision, Head, Support
 from fstag.models.rescoring.network import Rescorer
 from fstag.models.serving.snapshot import ModelSnapshot
 from fstag.models.tuned import TunedTags
+from fstag.runtime.origin import Origin
+from fstag.runtime.snapshot import Snapshot
 from fstag.scoring.transitions import IMPOSSIBLE, Transitions
 from fstag.storage import hub, loading, saving
 from fstag.storage.encoders import without_pooler, wrap_encoder

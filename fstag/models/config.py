@@ -10,9 +10,9 @@ from transformers.configuration_utils import SubConfigSpec
 from fstag.core.errors import InputError, InputTypeError, check_choice, check_count, check_number, settings_from
 from fstag.core.schema import Schema
 from fstag.encoding.tasks import NameReading
-from fstag.inference.migrations import FORMAT_VERSION, check_version
-from fstag.inference.settings import Settings
 from fstag.jobs.intents import IntentSettings
+from fstag.runtime.migrations import FORMAT_VERSION, check_version
+from fstag.runtime.settings import Settings
 
 # What transformers itself passes to a config besides its fields.
 _LIBRARY_KEYWORDS = {

@@ -12,8 +12,8 @@ from transformers import PreTrainedModel
 
 from fstag.encoding.shapes import SHAPE_COUNT, SHAPES_NAME
 from fstag.encoding.table import PieceTable
-from fstag.inference.encoder import BATCH_PIECES, PASS_COST, run_sorted
 from fstag.models.head import group_means
+from fstag.runtime.encoder import BATCH_PIECES, PASS_COST, run_sorted
 
 
 class Pieces(NamedTuple):

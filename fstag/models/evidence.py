@@ -10,10 +10,10 @@ from torch.nn.functional import dropout
 from fstag.core.errors import InputError, check_number
 from fstag.core.tagset import TagSet
 from fstag.encoding.tasks import NameReading
-from fstag.inference.settings import EVIDENCE_TYPE, EvidenceSettings
 from fstag.models.base import FewShotTaggingModel
 from fstag.models.config import FewShotTaggingConfig
 from fstag.models.head import Head, Support
+from fstag.runtime.settings import EVIDENCE_TYPE, EvidenceSettings
 from fstag.scoring import evidence
 from fstag.scoring.arrays import standardised
 from fstag.scoring.evidence import weights as sizes

@@ -16,8 +16,8 @@ from transformers import (
 )
 
 from fstag.core.errors import InputError
-from fstag.inference.layout import MODEL_TYPE_PREFIX
-from fstag.inference.origin import HUB_OPTIONS, commit_of
+from fstag.runtime.layout import MODEL_TYPE_PREFIX
+from fstag.runtime.origin import HUB_OPTIONS, commit_of
 from fstag.storage.quiet import quiet_transformers
 
 Model = TypeVar("Model", bound=PreTrainedModel)

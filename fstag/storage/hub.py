@@ -10,7 +10,7 @@ from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 from transformers import PreTrainedModel
 
 from fstag.core.errors import InputError
-from fstag.inference.layout import BINDING_NAME
+from fstag.runtime.layout import BINDING_NAME
 from fstag.storage.ownership import Destination
 from fstag.storage.writing import Companions, write_checkpoint
 

@@ -10,8 +10,8 @@ from typing import Any
 from transformers import AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 
 from fstag.core.errors import InputError, InputTypeError
-from fstag.inference import layout
-from fstag.inference.origin import HUB_OPTIONS, Origin
+from fstag.runtime import layout
+from fstag.runtime.origin import HUB_OPTIONS, Origin
 from fstag.storage import updates
 from fstag.storage.encoders import NO_FETCHED_CODE, Model, assemble, load_encoder
 from fstag.storage.quiet import quiet_transformers

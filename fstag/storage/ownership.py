@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fstag.core.errors import InputError
-from fstag.inference import layout
+from fstag.runtime import layout
 from fstag.storage.card import is_unedited
 
 

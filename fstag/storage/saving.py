@@ -9,8 +9,8 @@ from typing import Any
 from transformers import PreTrainedModel
 
 from fstag.core.errors import InputTypeError
-from fstag.inference import layout
 from fstag.io.files import staged_folder
+from fstag.runtime import layout
 from fstag.storage import updates
 from fstag.storage.hub import PUSH_OPTIONS, push
 from fstag.storage.ownership import Destination

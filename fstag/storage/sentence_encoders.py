@@ -13,9 +13,9 @@ from transformers import AutoConfig, AutoModel, PreTrainedModel
 
 from fstag.core.errors import InputError
 from fstag.encoding.vocabulary import Vocabulary
-from fstag.inference import layout
-from fstag.inference.origin import Origin
 from fstag.jobs.intents import IntentSettings
+from fstag.runtime import layout
+from fstag.runtime.origin import Origin
 from fstag.storage.encoders import load_encoder, without_pooler
 
 

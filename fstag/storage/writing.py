@@ -11,7 +11,7 @@ from typing import Any
 
 from transformers import PreTrainedModel
 
-from fstag.inference import layout
+from fstag.runtime import layout
 from fstag.storage.card import model_card
 from fstag.storage.quiet import quiet_transformers
 

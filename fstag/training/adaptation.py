@@ -28,15 +28,15 @@ from fstag.encoding.table import PieceTable
 from fstag.encoding.tasks import tag_numbers
 from fstag.episodes.augment import swap_values, values_by_label
 from fstag.evaluation.reports import progress_bar
-from fstag.inference import learned
-from fstag.inference.engine import Engine
-from fstag.inference.stored import read_binding
-from fstag.inference.tagger import Tagger
 from fstag.models.base import FewShotTaggingModel
 from fstag.models.decoders import negative_log_likelihood
 from fstag.models.encoder import Pieces, encode_words
 from fstag.models.serving.network import TorchNetwork
 from fstag.models.tuned import TunedTags
+from fstag.runtime import learned
+from fstag.runtime.engine import Engine
+from fstag.runtime.stored import read_binding
+from fstag.runtime.tagger import Tagger
 from fstag.training.optimizer import schedule
 from fstag.training.parts import keep_share, trained_part
 from fstag.training.processes import has_fast_bf16

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from fstag.core.errors import InputError
-from fstag.inference.layout import is_unfinished
+from fstag.runtime.layout import is_unfinished
 
 STATE_NAME = "training-state.pt"
 # A checkpoint would replace files with these names, or be loaded with them.

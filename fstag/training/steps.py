@@ -13,11 +13,11 @@ from fstag.core.errors import InputError
 from fstag.core.schema import Episode
 from fstag.episodes.sources import EpisodeSource
 from fstag.evaluation.reports import score_episodes
-from fstag.inference.engine import Engine
 from fstag.models.base import FewShotTaggingModel
 from fstag.models.collator import EpisodeCollator
 from fstag.models.config import FewShotTaggingConfig
 from fstag.models.serving.network import TorchNetwork
+from fstag.runtime.engine import Engine
 from fstag.training.folder import check_room
 from fstag.training.optimizer import build_optimizer, schedule
 from fstag.training.processes import Processes

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from fstag.core.errors import InputError, check_choice, expect
-from fstag.inference.signatures import FilePath
 from fstag.io import frames
 from fstag.io.texts import Texts, listed_texts, read_texts, table_texts, text_names
+from fstag.runtime.signatures import FilePath
 from fstag.values import Now, make_context
 from fstag.views.moments import with_now_column
 from fstag.views.sheets import SHEETS, check_records

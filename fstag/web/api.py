@@ -34,7 +34,7 @@ from fstag.web.server import new_app
 from fstag.web.waiting import while_wanted
 
 if TYPE_CHECKING:
-    from fstag.inference.tagger import Tagger
+    from fstag.runtime.tagger import Tagger
 
 Given = TypeVar("Given", bound=Parameters)
 # What a route does: it gives one result for each text, which may come from several requests.

@@ -9,11 +9,11 @@ from pydantic import BaseModel, ConfigDict, Field, SkipValidation, StrictBool
 from fstag.core.errors import InputError, excerpt, expect
 from fstag.core.limits import check_limit
 from fstag.core.rows import to_examples
-from fstag.inference.inputs import to_queries
 from fstag.jobs.redaction.results import Style
+from fstag.runtime.inputs import to_queries
 
 if TYPE_CHECKING:
-    from fstag.inference.tagger import TaskOptions
+    from fstag.runtime.tagger import TaskOptions
 
 REQUEST_TEXTS = 10_000
 REQUEST_CHARACTERS = 2_000_000

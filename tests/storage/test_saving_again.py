@@ -1,7 +1,7 @@
 import pytest
 
 import fstag
-from fstag.inference import layout
+from fstag.runtime import layout
 from tests.tiny import SUPPORT, toy_examples
 
 

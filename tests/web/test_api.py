@@ -5,7 +5,7 @@ import pytest
 from huggingface_hub import InferenceClient
 from pydantic import TypeAdapter
 
-from fstag.inference.tagger import Tagger
+from fstag.runtime.tagger import Tagger
 from fstag.web import api, bodies, shapes
 from fstag.web.guards import BODY_BYTES
 from tests.tiny import SUPPORT, assert_same, toy_examples

@@ -14,11 +14,11 @@ from fstag.core.examples import ScoredSpan
 from fstag.encoding.passages import Passage, PieceSplitter
 from fstag.encoding.table import PieceArrays, PieceTable
 from fstag.encoding.tasks import SplitSchema
-from fstag.inference.network import FittedHead, Network, Reading
-from fstag.inference.sentences import SentenceFeatures, chunks
 from fstag.models.encoder import Pieces, encode_words
 from fstag.models.head import Support
 from fstag.models.rescoring.serving import SpanRescorer
+from fstag.runtime.network import FittedHead, Network, Reading
+from fstag.runtime.sentences import SentenceFeatures, chunks
 from fstag.scoring.arrays import Flags, Floats
 from fstag.scoring.blend import Blend
 from fstag.scoring.marginals import SpanMarginals

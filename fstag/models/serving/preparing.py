@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 from fstag.core.errors import InputError
 from fstag.encoding.vocabulary import Vocabulary
-from fstag.inference.origin import Origin
-from fstag.inference.prepared import Prepared
-from fstag.inference.session import Graph
 from fstag.jobs.intents import IntentSettings
 from fstag.models.serving.onnx.graphs import Graphs
+from fstag.runtime.origin import Origin
+from fstag.runtime.prepared import Prepared
+from fstag.runtime.session import Graph
 from fstag.storage.sentence_encoders import SentenceModel
 
 if TYPE_CHECKING:

@@ -9,17 +9,17 @@ import torch
 from torch import nn
 
 from fstag.core.errors import InputError, check_choice
-from fstag.inference.encoder import allowed_padding, encode_words
-from fstag.inference.evidence import EvidenceNetwork
-from fstag.inference.network import Network
-from fstag.inference.sentence_encoder import SentenceEncoder
-from fstag.inference.session import ConversionError, Session
-from fstag.inference.settings import BACKENDS, EvidenceSettings
-from fstag.inference.stored import read_binding
 from fstag.models.encoder import run_encoder
 from fstag.models.serving.network import TorchNetwork
 from fstag.models.serving.preparing import check_tokenizer, graphs_of, prepare_model, prepare_sentence_encoder
 from fstag.models.serving.writer import ModelWriter
+from fstag.runtime.encoder import allowed_padding, encode_words
+from fstag.runtime.evidence import EvidenceNetwork
+from fstag.runtime.network import Network
+from fstag.runtime.sentence_encoder import SentenceEncoder
+from fstag.runtime.session import ConversionError, Session
+from fstag.runtime.settings import BACKENDS, EvidenceSettings
+from fstag.runtime.stored import read_binding
 from fstag.scoring.arrays import Flags, Floats, Numbers
 from fstag.storage.sentence_encoders import SentenceModel
 

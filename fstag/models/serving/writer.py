@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 import torch
 
 from fstag.core.errors import InputError
-from fstag.inference import layout
-from fstag.inference.prepared import Prepared
-from fstag.inference.settings import EVIDENCE_TYPE
-from fstag.inference.snapshot import Task
 from fstag.models.serving.onnx.graphs import Graphs
 from fstag.models.serving.preparing import prepare_model
+from fstag.runtime import layout
+from fstag.runtime.prepared import Prepared
+from fstag.runtime.settings import EVIDENCE_TYPE
+from fstag.runtime.snapshot import Task
 from fstag.storage import hub, saving
 from fstag.storage.deployment import write_deployment
 from fstag.storage.sentence_encoders import SentenceModel

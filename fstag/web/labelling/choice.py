@@ -5,8 +5,8 @@ from collections.abc import Hashable
 
 from cachetools import LRUCache, cached
 
-from fstag.inference.suggestions import SuggestionPool
-from fstag.inference.tagger import Tagger
+from fstag.runtime.suggestions import SuggestionPool
+from fstag.runtime.tagger import Tagger
 from fstag.web.labelling.priority import Priority
 from fstag.web.labelling.shapes import PoolState
 from fstag.web.labelling.task import Task

@@ -11,8 +11,8 @@ from itertools import count, groupby
 from pathlib import Path
 
 from fstag.core.errors import InputError
-from fstag.inference.tagger import Tagger
 from fstag.io.texts import Row
+from fstag.runtime.tagger import Tagger
 from fstag.views.outputs import Output
 from fstag.views.tagged import Heading, Tagged, tag_rows
 from fstag.web.answers import Conflict

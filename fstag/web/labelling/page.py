@@ -8,7 +8,7 @@ from functools import partial
 from fstag.core.examples import Example
 from fstag.core.labels import Label
 from fstag.core.words import split_words
-from fstag.inference.tagger import Tagger
+from fstag.runtime.tagger import Tagger
 from fstag.web.api import script_warning
 from fstag.web.labelling.choice import Choice
 from fstag.web.labelling.doubts import Doubts

@@ -9,7 +9,7 @@ from typing import Any
 from fstag.core.examples import Example, labels_of
 from fstag.core.labels import Label, check_record_names
 from fstag.core.schema import Schema
-from fstag.inference.tagger import Tagger, TaskOptions
+from fstag.runtime.tagger import Tagger, TaskOptions
 from fstag.web.labelling.work import Work, digest, relabelled, text_key
 
 

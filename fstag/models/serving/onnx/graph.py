@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from fstag.core.forks import at_fork
-from fstag.inference.session import INPUTS, ConversionError, Session
 from fstag.models.encoder import run_encoder
+from fstag.runtime.session import INPUTS, ConversionError, Session
 
 _OUTPUT = "hidden_states"
 _OPSET = 20

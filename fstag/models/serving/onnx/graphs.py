@@ -8,13 +8,13 @@ import xxhash
 from transformers import PreTrainedModel
 
 from fstag.core.errors import InputError
-from fstag.inference import cache
-from fstag.inference.migrations import matches_own_ending
-from fstag.inference.prepared import EXPORT_AGAIN
-from fstag.inference.session import Graph, Session
 from fstag.models.serving.onnx.attention import fuse_attention
 from fstag.models.serving.onnx.graph import agrees, export_encoder, probe_rows
 from fstag.models.serving.onnx.int8 import quantize
+from fstag.runtime import cache
+from fstag.runtime.migrations import matches_own_ending
+from fstag.runtime.prepared import EXPORT_AGAIN
+from fstag.runtime.session import Graph, Session
 
 # Stored exports are found by their names, so what goes into a name must never change.
 _NAME_SEED = "1"

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from fstag.inference.session import Session
+from fstag.runtime.session import Session
 from fstag.scoring.arrays import Array
 
 # The table of pieces has at least this many. Those of positions and types take little room.

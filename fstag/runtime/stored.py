@@ -10,9 +10,9 @@ from fstag.core.errors import expect, located
 from fstag.core.labels import Label, labels_to_plain, to_labels
 from fstag.core.rows import to_examples, to_row
 from fstag.core.schema import Schema
-from fstag.inference.layout import BINDING_NAME
-from fstag.inference.learned import Learned, is_adapted
-from fstag.inference.migrations import FORMAT_VERSION, current_binding
+from fstag.runtime.layout import BINDING_NAME
+from fstag.runtime.learned import Learned, is_adapted
+from fstag.runtime.migrations import FORMAT_VERSION, current_binding
 from fstag.values import make_context
 
 

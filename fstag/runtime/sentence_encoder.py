@@ -10,11 +10,11 @@ from tokenizers import Encoding
 
 from fstag.core.errors import InputError
 from fstag.encoding.vocabulary import Vocabulary
-from fstag.inference import layout, prepared
-from fstag.inference.encoder import PASS_COST, RunEncoder, allowed_padding, run_sorted
-from fstag.inference.origin import Origin, digest_of
-from fstag.inference.session import Session
 from fstag.jobs.intents import IntentSettings, Lead
+from fstag.runtime import layout, prepared
+from fstag.runtime.encoder import PASS_COST, RunEncoder, allowed_padding, run_sorted
+from fstag.runtime.origin import Origin, digest_of
+from fstag.runtime.session import Session
 from fstag.scoring.arrays import Floats, unit
 
 CACHED_SENTENCES = 20_000

@@ -10,9 +10,9 @@ import xxhash
 from filelock import FileLock
 from huggingface_hub import constants
 
-from fstag.inference.layout import CHECKSUM_SUFFIX
-from fstag.inference.session import Graph
 from fstag.io.files import staged_file
+from fstag.runtime.layout import CHECKSUM_SUFFIX
+from fstag.runtime.session import Graph
 
 # Raise this when conversion changes. It renews the cache, while an export keeps the graph that it was made with.
 CACHE_VERSION = 3

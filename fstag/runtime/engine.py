@@ -14,12 +14,12 @@ from fstag.core.examples import Example, ScoredSpan, Span, likeliest_apart
 from fstag.core.schema import Schema
 from fstag.core.tagset import TagSet
 from fstag.encoding.tasks import split_schema
-from fstag.inference.constrain import Query
-from fstag.inference.network import FittedHead, Network
-from fstag.inference.rules import Rules
-from fstag.inference.score import Block, batches_of_blocks, score
-from fstag.inference.sentences import SentenceFeatures
-from fstag.inference.weigh import weigh
+from fstag.runtime.constrain import Query
+from fstag.runtime.network import FittedHead, Network
+from fstag.runtime.rules import Rules
+from fstag.runtime.score import Block, batches_of_blocks, score
+from fstag.runtime.sentences import SentenceFeatures
+from fstag.runtime.weigh import weigh
 
 CACHED_RULES = 4
 

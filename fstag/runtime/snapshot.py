@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from fstag.core.binding import Binding
 from fstag.core.errors import InputError
-from fstag.inference.learned import Learned
-from fstag.inference.network import Network
-from fstag.inference.sentence_encoder import SentenceEncoder
+from fstag.runtime.learned import Learned
+from fstag.runtime.network import Network
+from fstag.runtime.sentence_encoder import SentenceEncoder
 
 if TYPE_CHECKING:
     from fstag.models.base import FewShotTaggingModel

@@ -10,11 +10,11 @@ from cachetools import LRUCache, cached
 
 from fstag.core.forks import at_fork
 from fstag.core.schema import Schema
-from fstag.inference.engine import Engine
-from fstag.inference.rules import Rules
-from fstag.inference.snapshot import Snapshot
 from fstag.jobs.intents import IntentClassifier
 from fstag.jobs.records import Fields
+from fstag.runtime.engine import Engine
+from fstag.runtime.rules import Rules
+from fstag.runtime.snapshot import Snapshot
 
 Fit = TypeVar("Fit")
 

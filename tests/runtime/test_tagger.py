@@ -10,8 +10,8 @@ import torch
 from transformers import pipeline
 
 import fstag
-from fstag.inference import score, sentences
-from fstag.inference.runner import CACHED_FITS
+from fstag.runtime import score, sentences
+from fstag.runtime.runner import CACHED_FITS
 from tests.tiny import FORMAT_1_KINDS, SUPPORT, assert_same, emissions_of, spans_of, toy_examples, watched
 
 NAMES_ALONE = {"names_alone": True, "tokenization": "text", "span_choice": "marginals"}

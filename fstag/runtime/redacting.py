@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from fstag.core.examples import Example, ScoredSpan
 from fstag.core.schema import Schema
-from fstag.inference.runner import LazyRunner, Runner
 from fstag.jobs.redaction.search import Model
+from fstag.runtime.runner import LazyRunner, Runner
 
 
 def model_for_redaction(runner: Runner, other_scripts: LazyRunner | None, bound: Schema) -> Model:

@@ -3,8 +3,8 @@ import pytest
 import fstag
 from fstag.core.copies import Copies
 from fstag.core.markup import parse_markup
-from fstag.inference import suggestions
-from fstag.inference.suggestions import SuggestionPool
+from fstag.runtime import suggestions
+from fstag.runtime.suggestions import SuggestionPool
 from tests.tiny import toy_examples
 
 SUPPORT = ["fly to [Oslo](city) on [monday](date)"]

@@ -12,7 +12,7 @@ from transformers import AutoModel, AutoTokenizer, pipeline
 
 import fstag
 from fstag.core.markup import parse_markup
-from fstag.inference.layout import INTENTS_CONFIG_NAME, INTENTS_NAMES
+from fstag.runtime.layout import INTENTS_CONFIG_NAME, INTENTS_NAMES
 from fstag.storage import sentence_encoders
 from tests.tiny import DATA, needs_data
 

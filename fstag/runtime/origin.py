@@ -11,9 +11,9 @@ import xxhash
 
 from fstag.core.bundled import BUNDLED
 from fstag.core.errors import InputError, expect, located
-from fstag.inference import layout
-from fstag.inference.cache import file_digest
-from fstag.inference.layout import CONFIG_NAME, FILES_KEY, listed_files
+from fstag.runtime import layout
+from fstag.runtime.cache import file_digest
+from fstag.runtime.layout import CONFIG_NAME, FILES_KEY, listed_files
 
 HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "revision", "subfolder", "token")
 # These say how to reach the Hub, whatever is wanted from it.

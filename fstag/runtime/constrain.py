@@ -14,9 +14,9 @@ from fstag.core.tagset import OUTSIDE, TagSet
 from fstag.core.words import Offsets, split_words
 from fstag.encoding.passages import Passage, PieceSplitter
 from fstag.encoding.tasks import tag_numbers
-from fstag.inference.network import Reading
-from fstag.inference.rules import Match, Rules
-from fstag.inference.settings import Settings
+from fstag.runtime.network import Reading
+from fstag.runtime.rules import Match, Rules
+from fstag.runtime.settings import Settings
 from fstag.scoring.arrays import Floats
 
 # Taken off the emission of a tag that cannot be. It outweighs any model, and still leaves the sums finite.

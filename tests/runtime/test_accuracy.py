@@ -11,7 +11,7 @@ import torch
 from transformers import pipeline
 
 from fstag.core.markup import parse_markup
-from tests.inference.made_up import EPISODES, OFF_TOPIC
+from tests.runtime.made_up import EPISODES, OFF_TOPIC
 from tests.tiny import spans_of
 
 LEAST_F1 = 0.88

@@ -17,8 +17,8 @@ from transformers import AutoModel, pipeline
 from transformers.pipelines.pt_utils import KeyDataset
 
 from fstag.core.markup import parse_markup
-from fstag.inference.engine import Fitted
-from fstag.inference.runner import CACHED_FITS
+from fstag.runtime.engine import Fitted
+from fstag.runtime.runner import CACHED_FITS
 from tests.tiny import KINDS, SUPPORT, assert_same, spans_of, watched
 
 TEXTS = ["a ticket to New York for Monday", "hi", "la " * 200]
@@ -130,7 +130,7 @@ def test_a_result_does_not_depend_on_its_batch(each_tagger, batch_size):
 @pytest.mark.parametrize("words", [1, 120])
 def test_a_result_does_not_depend_on_how_many_words_are_encoded_together(each_tagger, words, monkeypatch):
     together, each_tagger = each_tagger(TEXTS), copy.deepcopy(each_tagger)
-    monkeypatch.setattr("fstag.inference.sentences.CHUNK_WORDS", words)
+    monkeypatch.setattr("fstag.runtime.sentences.CHUNK_WORDS", words)
     assert any(together)
     assert_same(each_tagger(TEXTS), together)
 

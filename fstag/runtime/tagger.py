@@ -19,12 +19,18 @@ from fstag.core.rows import to_row
 from fstag.core.schema import Schema
 from fstag.core.scripts import is_foreign, is_unreadable
 from fstag.evaluation import reports
-from fstag.inference.engine import Fitted
-from fstag.inference.inputs import chunked, to_queries
-from fstag.inference.runner import Caches, LazyRunner, Runner
-from fstag.inference.select import Selection, select
-from fstag.inference.settings import Settings
-from fstag.inference.signatures import (
+from fstag.io.reading import load_episodes, load_examples, load_schema
+from fstag.io.slips import check_spellings
+from fstag.jobs import records
+from fstag.jobs.intents import Intent, Ranking, as_answer, check_expected
+from fstag.jobs.records import Extraction
+from fstag.jobs.redaction.results import Redaction, Style
+from fstag.runtime.engine import Fitted
+from fstag.runtime.inputs import chunked, to_queries
+from fstag.runtime.runner import Caches, LazyRunner, Runner
+from fstag.runtime.select import Selection, select
+from fstag.runtime.settings import Settings
+from fstag.runtime.signatures import (
     Episodes,
     Examples,
     FilePath,
@@ -34,15 +40,9 @@ from fstag.inference.signatures import (
     per_text,
     redaction_per_text,
 )
-from fstag.inference.snapshot import Snapshot, Task, snapshot_of
-from fstag.inference.stored import write_binding
-from fstag.inference.suggestions import SuggestionPool
-from fstag.io.reading import load_episodes, load_examples, load_schema
-from fstag.io.slips import check_spellings
-from fstag.jobs import records
-from fstag.jobs.intents import Intent, Ranking, as_answer, check_expected
-from fstag.jobs.records import Extraction
-from fstag.jobs.redaction.results import Redaction, Style
+from fstag.runtime.snapshot import Snapshot, Task, snapshot_of
+from fstag.runtime.stored import write_binding
+from fstag.runtime.suggestions import SuggestionPool
 from fstag.values import Now, make_context
 
 if TYPE_CHECKING:  # redaction compiles many patterns as it is imported
@@ -249,8 +249,8 @@ class Tagger:
         **options: Unpack[TaskOptions],
     ) -> "Redactor":
         """One run of `redact`, for fstag's tools that redact whole rows and files."""
-        from fstag.inference.redacting import model_for_redaction
         from fstag.jobs.redaction.redactor import Redactor
+        from fstag.runtime.redacting import model_for_redaction
 
         threshold = options.pop("threshold", None)
         tagger = self.bind(**options)

@@ -14,7 +14,7 @@ from fstag.core.labels import to_labels
 from fstag.core.patterns import Pattern
 from fstag.core.values import ValueIndex
 from fstag.core.words import split_words
-from fstag.inference.rules import Rules
+from fstag.runtime.rules import Rules
 from tests.tiny import SUPPORT, spans_of
 
 BOOKING = {"booking": {"patterns": [r"[A-Z]{2}\d{4}"], "threshold": 0.9}}

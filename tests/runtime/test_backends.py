@@ -14,11 +14,11 @@ from transformers import pipeline
 import fstag
 from fstag.core.words import split_words
 from fstag.encoding.table import PieceTable
-from fstag.inference import cache as graph_cache
-from fstag.inference.session import INPUTS, ConversionError, Session
 from fstag.models.serving import snapshot
 from fstag.models.serving.onnx import graphs
 from fstag.models.serving.onnx.int8 import quantize
+from fstag.runtime import cache as graph_cache
+from fstag.runtime.session import INPUTS, ConversionError, Session
 from tests.tiny import ENCODERS, KINDS, ROOT, SUPPORT, assert_same
 
 TEXTS = ["go to Cape Town for Monday", "hi", "la " * 100, "fly to Lima", "go to Rome", "so it is"]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from fstag.core.examples import ScoredSpan
-from fstag.inference.network import FittedHead, Reading
+from fstag.runtime.network import FittedHead, Reading
 
 _BATCH_CELLS = 1 << 22
 # A text joins a batch unless it would be padded to over twice its length, and this many words more.

@@ -8,8 +8,8 @@ import numpy as np
 
 from fstag.core.batches import batches
 from fstag.encoding.passages import Passage
-from fstag.inference.constrain import Query
-from fstag.inference.network import FittedHead, Reading
+from fstag.runtime.constrain import Query
+from fstag.runtime.network import FittedHead, Reading
 
 # A block has at most this many words, and this many words times tags. A batch of blocks has less than twice that.
 BLOCK_WORDS = 8192

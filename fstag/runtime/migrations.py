@@ -17,7 +17,7 @@ import xxhash
 
 from fstag.core.errors import InputError, expect
 from fstag.core.examples import Example
-from fstag.inference.learned import digests
+from fstag.runtime.learned import digests
 
 FORMAT_VERSION = 4
 

@@ -12,8 +12,8 @@ import torch
 from transformers import AutoModel, PreTrainedModel, pipeline
 
 import fstag
-from fstag.inference import layout
 from fstag.models.serving.onnx import graphs
+from fstag.runtime import layout
 from fstag.storage import sentence_encoders
 from tests.tiny import ROOT, SUPPORT, assert_same
 

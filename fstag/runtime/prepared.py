@@ -12,9 +12,9 @@ from safetensors.numpy import save_file
 
 from fstag.core.errors import InputError
 from fstag.encoding.vocabulary import Vocabulary
-from fstag.inference import cache
-from fstag.inference.session import Graph
 from fstag.io.files import staged_file
+from fstag.runtime import cache
+from fstag.runtime.session import Graph
 from fstag.scoring.arrays import Floats
 
 EXPORT_AGAIN = "restore it, or export the checkpoint again"

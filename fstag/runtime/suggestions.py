@@ -21,7 +21,7 @@ from fstag.core.batches import batches
 from fstag.core.copies import Copies
 from fstag.core.schema import Schema
 from fstag.core.words import has_word, split_words
-from fstag.inference.runner import Caches
+from fstag.runtime.runner import Caches
 from fstag.scoring.arrays import Flags, Floats, Numbers, softmax, unit
 
 # A larger pool is sampled down to these.

@@ -8,8 +8,8 @@ from fstag.core.examples import ScoredSpan
 from fstag.encoding.passages import Passage, PieceSplitter
 from fstag.encoding.table import PieceTable
 from fstag.encoding.tasks import SplitSchema
-from fstag.inference.sentences import SentenceFeatures
-from fstag.inference.settings import Settings
+from fstag.runtime.sentences import SentenceFeatures
+from fstag.runtime.settings import Settings
 from fstag.scoring.arrays import Flags, Floats
 
 

@@ -9,12 +9,12 @@ from fstag.core.examples import ScoredSpan
 from fstag.encoding.passages import Passage, PieceSplitter
 from fstag.encoding.table import PieceTable
 from fstag.encoding.tasks import SplitSchema
-from fstag.inference.encoder import allowed_padding, encode_words
-from fstag.inference.network import FittedHead, Network, Reading
-from fstag.inference.prepared import Prepared
-from fstag.inference.sentences import SentenceFeatures
-from fstag.inference.session import Session
-from fstag.inference.settings import EvidenceSettings
+from fstag.runtime.encoder import allowed_padding, encode_words
+from fstag.runtime.network import FittedHead, Network, Reading
+from fstag.runtime.prepared import Prepared
+from fstag.runtime.sentences import SentenceFeatures
+from fstag.runtime.session import Session
+from fstag.runtime.settings import EvidenceSettings
 from fstag.scoring import evidence
 from fstag.scoring.arrays import Flags, Floats, standardised
 from fstag.scoring.blend import Blend
