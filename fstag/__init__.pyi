@@ -54,10 +54,10 @@ from .runtime.signatures import Episodes as Episodes
 from .runtime.signatures import Examples as Examples
 from .runtime.signatures import Inputs as Inputs
 from .runtime.signatures import Labels as Labels
-from .runtime.tagger import Parse as Parse
 from .runtime.tagger import Suggestion as Suggestion
 from .runtime.tagger import Tagger as Tagger
 from .runtime.tagger import TaskOptions as TaskOptions
+from .runtime.work import Parse as Parse
 from .scoring.transitions import Transitions as Transitions
 from .training.adaptation import adapt as adapt
 from .training.job import centre_head as centre_head

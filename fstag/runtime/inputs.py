@@ -1,7 +1,7 @@
 """What the pipeline takes as texts."""
 
 from collections.abc import Iterable, Iterator, Mapping, Set
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from fstag.core.batches import batches
 from fstag.core.errors import InputTypeError, excerpt, located
@@ -9,6 +9,10 @@ from fstag.core.examples import Example, check_text, check_tokens
 
 Shape = Literal["one", "batch", "stream"]
 
+Result = TypeVar("Result")
+
+# The most texts that are taken at a time, from a list and from a stream, and the characters that end such a batch.
+BATCH, STREAM_BATCH = 4096, 256
 _CHUNK_CHARACTERS = 200_000
 
 
@@ -26,6 +30,11 @@ def to_queries(inputs: Any, split: bool) -> tuple[Shape, Iterable[Example]]:
         raise InputTypeError(f"expected a text, or a list or generator of texts, got {excerpt(inputs)}")
     queries = _numbered(inputs, split)
     return ("batch", list(queries)) if hasattr(inputs, "__len__") else ("stream", queries)
+
+
+def shaped(shape: Shape, results: Iterator[Result]) -> Result | list[Result] | Iterator[Result]:
+    """The results in the shape that the inputs had."""
+    return results if shape == "stream" else list(results) if shape == "batch" else next(results)
 
 
 def chunked(queries: Iterable[Example], size: int) -> Iterator[list[Example]]:

@@ -1,9 +1,6 @@
 """What a Tagger holds of a model: its weights as they were at one moment, and the way back to the model itself."""
 
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from fstag.core.binding import Binding
@@ -11,18 +8,10 @@ from fstag.core.errors import InputError
 from fstag.runtime.learned import Learned
 from fstag.runtime.network import Network
 from fstag.runtime.sentence_encoder import SentenceEncoder
+from fstag.runtime.stored import Task
 
 if TYPE_CHECKING:
     from fstag.models.base import FewShotTaggingModel
-
-
-@dataclass(frozen=True)
-class Task:
-    """What a tagger saves beside its model. `write` puts its own file into a folder."""
-
-    write: Callable[[Path], None]
-    holds_users_data: bool
-    has_intents: bool
 
 
 class Writer(Protocol):

@@ -1,12 +1,14 @@
 """`tagger.json`: what a tagger had bound when it was saved."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from fstag.core.binding import Binding, to_descriptions, to_threshold
-from fstag.core.errors import expect, located
+from fstag.core.errors import InputError, expect, located
 from fstag.core.labels import Label, labels_to_plain, to_labels
 from fstag.core.rows import to_examples, to_row
 from fstag.core.schema import Schema
@@ -16,7 +18,31 @@ from fstag.runtime.migrations import FORMAT_VERSION, current_binding
 from fstag.values import make_context
 
 
-def write_binding(binding: Binding, learned: frozenset[str], include_support: bool, folder: Path) -> None:
+@dataclass(frozen=True)
+class Task:
+    """What a tagger saves beside its model. `write` puts its own file into a folder."""
+
+    write: Callable[[Path], None]
+    holds_users_data: bool
+    has_intents: bool
+
+
+def task_to_store(binding: Binding, learned: Learned, include_support: bool | None, uploads: bool) -> Task:
+    """A folder gets the user's data unless they say no, and the Hub only if they say yes."""
+    schema = binding.schema
+    has_data = bool(schema.examples) or any(label.has_rules for label in schema.labels)
+    if include_support is None and uploads and has_data:
+        raise InputError(
+            "this tagger is bound to your support sentences, values or patterns; pass include_support=True to "
+            "upload them, or include_support=False to leave them out"
+        )
+    include = (
+        not uploads if include_support is None else expect(include_support, bool, "True or False for include_support")
+    )
+    return Task(partial(_write_binding, binding, learned.texts, include), include and has_data, bool(schema.intents))
+
+
+def _write_binding(binding: Binding, learned: frozenset[str], include_support: bool, folder: Path) -> None:
     """Without the support, none of the user's data is written: no sentence or trace of one, value or pattern."""
     labels = binding.labels if include_support else _without_rules(binding)
     stored: dict[str, object] = {

@@ -2,7 +2,6 @@
 
 import copy
 import os
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -13,22 +12,20 @@ from typing import TYPE_CHECKING, Any, Self, TypedDict, TypeVar, Unpack, cast
 from fstag.core.binding import Binding, Threshold
 from fstag.core.entities import Entity
 from fstag.core.errors import InputError, InputTypeError, check_count, excerpt, expect
-from fstag.core.examples import Example, Span, labels_of
+from fstag.core.examples import Example, Span
 from fstag.core.labels import to_labels
 from fstag.core.rows import to_row
 from fstag.core.schema import Schema
-from fstag.core.scripts import is_foreign, is_unreadable
+from fstag.core.scripts import is_foreign
 from fstag.evaluation import reports
 from fstag.io.reading import load_episodes, load_examples, load_schema
 from fstag.io.slips import check_spellings
 from fstag.jobs import records
-from fstag.jobs.intents import Intent, Ranking, as_answer, check_expected
+from fstag.jobs.intents import check_expected
 from fstag.jobs.records import Extraction
 from fstag.jobs.redaction.results import Redaction, Style
-from fstag.runtime.engine import Fitted
-from fstag.runtime.inputs import chunked, to_queries
+from fstag.runtime.inputs import BATCH, STREAM_BATCH, chunked, shaped, to_queries
 from fstag.runtime.runner import Caches, LazyRunner, Runner
-from fstag.runtime.select import Selection, select
 from fstag.runtime.settings import Settings
 from fstag.runtime.signatures import (
     Episodes,
@@ -40,9 +37,10 @@ from fstag.runtime.signatures import (
     per_text,
     redaction_per_text,
 )
-from fstag.runtime.snapshot import Snapshot, Task, snapshot_of
-from fstag.runtime.stored import write_binding
+from fstag.runtime.snapshot import Snapshot, snapshot_of
+from fstag.runtime.stored import Task, task_to_store
 from fstag.runtime.suggestions import SuggestionPool
+from fstag.runtime.work import Nows, Parse, Work
 from fstag.values import Now, make_context
 
 if TYPE_CHECKING:  # redaction compiles many patterns as it is imported
@@ -51,17 +49,6 @@ if TYPE_CHECKING:  # redaction compiles many patterns as it is imported
     from fstag.models.base import FewShotTaggingModel
 
 Result = TypeVar("Result")
-
-_BATCH, _STREAM_BATCH = 4096, 256
-
-
-class Parse(TypedDict):
-    """A text with its intent, all intents from the likeliest down, and its spans."""
-
-    text: str
-    intent: Intent
-    intent_ranking: list[Intent]
-    entities: list[Entity]
 
 
 class Suggestion(TypedDict):
@@ -182,7 +169,8 @@ class Tagger:
         Args:
             is_split_into_words: Each text is a list of words, and spans hold whole ones.
         """
-        return self.bind(**options)._each(inputs, is_split_into_words, Tagger._entities, self.schema)
+        tagger = self.bind(**options)
+        return tagger._each(inputs, is_split_into_words, tagger._work(self).entities)
 
     @per_text(Parse)
     def parse(
@@ -200,14 +188,15 @@ class Tagger:
         """
         tagger = self.bind(**options)
         expected = None if expect is None else check_expected(expect, tagger._require_task())
-        return tagger._each(inputs, is_split_into_words, partial(Tagger._parses, expected=expected), self.schema)
+        return tagger._each(inputs, is_split_into_words, partial(tagger._work(self).parses, expected=expected))
 
     @per_text(Extraction)
     def extract(
         self, inputs: Inputs, *, is_split_into_words: bool = False, **options: Unpack[TaskOptions]
     ) -> OneOrEach[Extraction]:
         """Like a call, but each text gives an `Extraction`: its fields and records, and why they may need a look."""
-        return self.bind(**options)._each(inputs, is_split_into_words, Tagger._extractions, self.schema)
+        tagger = self.bind(**options)
+        return tagger._each(inputs, is_split_into_words, tagger._work(self).extractions)
 
     @redaction_per_text
     def redact(
@@ -235,10 +224,10 @@ class Tagger:
         expect(details, bool, "True or False for details")
         redactor = self.redactor(style=style, vault=vault, allow=allow, **options)
         shape, queries = to_queries(inputs, expect(is_split_into_words, bool, "True or False for is_split_into_words"))
-        size = options.get("batch_size") or self._batch_size or _STREAM_BATCH
+        size = options.get("batch_size") or self._batch_size or STREAM_BATCH
         done = (one for batch in chunked(queries, size) for one in redactor.texts(query.text for query in batch))
         results: Iterator[Any] = done if details else (one["text"] for one in done)
-        return results if shape == "stream" else list(results) if shape == "batch" else next(results)
+        return shaped(shape, results)
 
     def redactor(
         self,
@@ -280,7 +269,7 @@ class Tagger:
         while pool.encode_more():
             pass
         chosen = pool.choose(tagger, count)
-        found = tagger._entities([queries[index] for index in chosen], bound=True)
+        found = tagger._work(tagger).entities([queries[index] for index in chosen])
         return [
             Suggestion(index=index, text=queries[index].text, entities=entities)
             for index, entities in zip(chosen, found, strict=True)
@@ -293,8 +282,9 @@ class Tagger:
         tagger = self.bind(support=examples)
         schema = tagger._require_task()
         self._runner.snapshot.learned.check_unlearned(schema.examples)
-        classify = tagger._classify if len(schema.intents) > 1 else None
-        return reports.cross_validate(tagger._predict, schema, folds, seed, progress, classify)
+        work = tagger._work(self)
+        classify = work.classify if len(schema.intents) > 1 else None
+        return reports.cross_validate(work.predict, schema, folds, seed, progress, classify)
 
     def evaluate(self, examples: Examples, *, support: Examples | None = None) -> reports.Report:
         """Score the tagger on labelled examples. Those that it has been shown are left out."""
@@ -304,8 +294,9 @@ class Tagger:
             raise InputError("there are no examples to score")
         tested = self._runner.snapshot.learned.unseen(schema.examples, tested)
         with_intents = len(schema.intents) > 1 and any(example.intent for example in tested)
-        intents = tagger._classify(schema, tested) if with_intents else None
-        return reports.score(tested, tagger._predict(schema, tested), intents)
+        work = tagger._work(self)
+        intents = work.classify(schema, tested) if with_intents else None
+        return reports.score(tested, work.predict(schema, tested), intents)
 
     def evaluate_episodes(self, episodes: Episodes, *, progress: bool = True) -> reports.Report:
         """Score as the papers do: F1 within each episode, then the mean."""
@@ -317,19 +308,20 @@ class Tagger:
 
         def predict(schema: Schema, queries: Sequence[Example]) -> list[list[Span]]:
             own = tuple(label for label in self._binding.labels if any(map(label.serves, schema.tag_set.labels)))
-            return tagger._predict(Binding(schema, own, descriptions=self._binding.descriptions).schema, queries)
+            return tagger._work(self).predict(
+                Binding(schema, own, descriptions=self._binding.descriptions).schema, queries
+            )
 
         return reports.score_episodes(predict, loaded, progress)
 
     def save_pretrained(self, save_directory: FilePath, *, include_support: bool | None = None, **options: Any) -> None:
         """Write a complete checkpoint, with whatever is bound. `push_to_hub=True` needs `include_support`."""
-        by_default = include_support is None and not options.get("push_to_hub", False)
-        include = by_default or self._may_upload(include_support)
-        self._runner.snapshot.writer().save(self._task(include), save_directory, options)
+        task = self._task(include_support, uploads=bool(options.get("push_to_hub")))
+        self._runner.snapshot.writer().save(task, save_directory, options)
 
     def push_to_hub(self, repo_id: str, *, include_support: bool | None = None, **options: Any) -> str:
         """Upload a complete checkpoint. Sentences, values and patterns go with it only if `include_support` is True."""
-        task = self._task(self._may_upload(include_support))
+        task = self._task(include_support, uploads=True)
         return self._runner.snapshot.writer().push(task, repo_id, options)
 
     def export(
@@ -412,105 +404,26 @@ class Tagger:
             )
         return self.schema
 
+    def _work(self, holder: "Tagger") -> Work:
+        """`holder` is the tagger that was called, before that call's options were bound."""
+        return Work(self._runner, self._binding, holder.schema)
+
     def _each(
-        self, inputs: Any, split: bool, work: Callable[[Self, Sequence[Example], bool], list[Result]], bound: Schema
+        self, inputs: Any, split: bool, do: Callable[[Sequence[Example], Nows], list[Result]]
     ) -> OneOrEach[Result]:
         """Do the work on the inputs a batch at a time, and give the results the shape that the inputs had."""
         shape, queries = to_queries(inputs, expect(split, bool, "True or False for is_split_into_words"))
         self._require_task()
-        size = self._batch_size or (_STREAM_BATCH if shape == "stream" else _BATCH)
-        nows = records.each_now(self._nows)
+        nows = None if self._nows is None else records.each_now(self._nows)
+        batches = chunked(queries, self._batch_size or (STREAM_BATCH if shape == "stream" else BATCH))
+        return shaped(shape, (one for batch in batches for one in do(batch, _next_nows(nows, len(batch)))))
 
-        def do(batch: Sequence[Example]) -> list[Result]:
-            tagger = self if self._nows is None else self.bind(now=list(islice(nows, len(batch))))
-            return work(tagger, batch, self.schema is bound)
+    def _task(self, include_support: bool | None, uploads: bool = False) -> Task:
+        return task_to_store(self._binding, self._runner.snapshot.learned, include_support, uploads)
 
-        results = (result for batch in chunked(queries, size) for result in do(batch))
-        return results if shape == "stream" else list(results) if shape == "batch" else next(results)
 
-    def _entities(self, queries: Sequence[Example], bound: bool) -> list[list[Entity]]:
-        return self._tag(self.schema, queries, bound)
-
-    def _extractions(self, queries: Sequence[Example], bound: bool) -> list[Extraction]:
-        fields, found = self._select(self.schema, queries, bound, wants_rivals=True)
-        return [records.extract(fields, *of_text) for of_text in found]
-
-    def _parses(self, queries: Sequence[Example], bound: bool, expected: str | None) -> list[Parse]:
-        rankings, found = self._rank(self.schema, queries, bound), self._tag(self.schema, queries, bound, expected)
-        parses = []
-        for query, ranked, entities in zip(queries, rankings, found, strict=True):
-            ranking = ranked if expected is None else as_answer(ranked, query.text, entities, expected, self.schema)
-            parses.append(Parse(text=query.text, intent=ranking.best, intent_ranking=ranking.all, entities=entities))
-        return parses
-
-    def _predict(self, schema: Schema, queries: Sequence[Example]) -> list[list[Span]]:
-        if self._settings.needs_examples:  # a fold may lack a rare label
-            shown = labels_of(schema.examples)
-            schema = Schema(schema.examples, (label for label in schema.labels if any(map(label.serves, shown))))
-        batches = chunked(queries, _BATCH)
-        bound = schema is self.schema
-        return [_spans(entities) for batch in batches for entities in self._tag(schema, batch, bound)]
-
-    def _classify(self, schema: Schema, queries: Sequence[Example]) -> list[str | None]:
-        batches = chunked(queries, _BATCH)
-        return [ranking.best["name"] for batch in batches for ranking in self._rank(schema, batch, bound=False)]
-
-    def _rank(self, schema: Schema, queries: Sequence[Example], bound: bool) -> list[Ranking]:
-        with self._running() as caches:
-            return caches.classifier(schema, bound)([query.text for query in queries])
-
-    def _tag(
-        self, schema: Schema, queries: Sequence[Example], bound: bool, expected: str | None = None
-    ) -> list[list[Entity]]:
-        fields, found = self._select(schema, queries, bound, wants_rivals=expected is not None, expected=expected)
-        return [records.finish(fields, document, selected) for document, selected, _ in found]
-
-    def _select(
-        self, schema: Schema, queries: Sequence[Example], bound: bool, wants_rivals: bool, expected: str | None = None
-    ) -> tuple[records.Fields, list[Selection]]:
-        nows = zip(queries, records.each_now(self._nows), strict=False)
-        documents = [self._document(query, now) for query, now in nows]
-        if not schema.labels:
-            return records.Fields(schema, {}), [Selection(document, [], []) for document in documents]
-        self._warn_of_unreadable(query.text for query in queries)
-        with self._running() as caches:
-            fitted = caches.fitted(schema, bound)
-            fields = self._fields(caches, schema, fitted)
-            least = 0.0 if wants_rivals or fields.needs_candidates else min(fields.thresholds.values())
-            weighed = caches.engine.candidates(fitted, queries, least)
-        return fields, list(map(partial(select, fields, expected=expected), documents, weighed))
-
-    def _fields(self, caches: Caches, schema: Schema, fitted: Fitted) -> records.Fields:
-        default = self._settings.threshold
-        thresholds = tuple((label.name, self._binding.threshold_for(label, default)) for label in schema.tagged_labels)
-        return caches.fields(schema, fitted.rules, thresholds, tuple(label.name for label in self._binding.labels))
-
-    def _document(self, query: Example, now: Now = None) -> records.Document:
-        return records.Document(query.text, now or self._binding.now, self._binding.locale, query.token_offsets)
-
-    def _warn_of_unreadable(self, texts: Iterable[str]) -> None:
-        scripts = self._settings.scripts
-        if scripts and any(is_unreadable([text], scripts) for text in texts):
-            warnings.warn(
-                f"this checkpoint reads only the {' and '.join(scripts)} script, and will miss spans in others; use "
-                'model=fstag.pretrained("multilingual"), or --model multilingual',
-                stacklevel=2,
-            )
-
-    def _task(self, include_support: bool) -> Task:
-        write = partial(write_binding, self._binding, self._runner.snapshot.learned.texts, include_support)
-        return Task(write, include_support and self._holds_users_data(), bool(self.schema.intents))
-
-    def _holds_users_data(self) -> bool:
-        return bool(self.schema.examples) or any(label.has_rules for label in self.schema.labels)
-
-    def _may_upload(self, include_support: bool | None) -> bool:
-        if include_support is None and self._holds_users_data():
-            raise InputError(
-                "this tagger is bound to your support sentences, values or patterns; pass include_support=True to "
-                "upload them, or include_support=False to leave them out"
-            )
-        return include_support is not None and expect(include_support, bool, "True or False for include_support")
+def _next_nows(nows: Iterator[Now] | None, count: int) -> Nows:
+    return None if nows is None else list(islice(nows, count))
 
 
 def _not_a_path(given: Any, name: str) -> Any:
@@ -519,7 +432,3 @@ def _not_a_path(given: Any, name: str) -> Any:
             f"expected a list for {name}, got {excerpt(given)}; a Tagger opens no files, so read them first"
         )
     return given
-
-
-def _spans(entities: Iterable[Entity]) -> list[Span]:
-    return [Span(entity["start"], entity["end"], entity["entity_group"]) for entity in entities]

@@ -13,7 +13,7 @@ from fstag.core.labels import ROLE_MARK
 from fstag.core.schema import Schema
 
 if TYPE_CHECKING:
-    from fstag.runtime.tagger import Parse
+    from fstag.runtime.work import Parse
 
 # What Rasa's rules listen for when no intent fits.
 FALLBACK_INTENT = "nlu_fallback"

@@ -14,7 +14,7 @@ from fstag.models.serving.preparing import prepare_model
 from fstag.runtime import layout
 from fstag.runtime.prepared import Prepared
 from fstag.runtime.settings import EVIDENCE_TYPE
-from fstag.runtime.snapshot import Task
+from fstag.runtime.stored import Task
 from fstag.storage import hub, saving
 from fstag.storage.deployment import write_deployment
 from fstag.storage.sentence_encoders import SentenceModel
