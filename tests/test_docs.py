@@ -58,6 +58,7 @@ def elsewhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
 def test_python_examples(page):
     """Lines of comment straight under an expression show its value."""
@@ -73,6 +74,7 @@ def test_python_examples(page):
                 exec(ast.unparse(statement), names)
 
 
+@pytest.mark.slow
 def test_the_readmes_commands():
     examples = ["pay [Ana](person) now", "send it to [Bo Li](person)", "hello"]
     Path("nlu.yml").write_text("nlu:\n- intent: pay\n  examples: |\n" + "".join(f"    - {each}\n" for each in examples))

@@ -8,6 +8,7 @@ import pytest
 import fstag
 
 
+@pytest.mark.slow
 def test_importing_it_loads_no_heavy_library_and_the_task_is_registered_later(run_python):
     program = """
 import sys, fstag, fstag.cli.main
@@ -21,6 +22,7 @@ print("few-shot-tagging" in get_supported_tasks(), type(AutoConfig.from_pretrain
     assert run_python("-c", program).splitlines() == [f"{fstag.__version__} []", "True EvidenceCRFConfig"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("imports", ["import transformers, fstag", "from fstag.models.kernel import model"])
 def test_the_task_is_registered_whatever_is_imported_first(run_python, imports):
     program = f"{imports}\nfrom transformers.pipelines import get_supported_tasks\nprint(get_supported_tasks())"

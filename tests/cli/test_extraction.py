@@ -5,10 +5,13 @@ import shlex
 import shutil
 
 import pandas
+import pytest
 from typer.testing import CliRunner
 
 from fstag.cli.main import app
 from tests.tiny import ROOT
+
+pytestmark = pytest.mark.slow
 
 PAGE = (ROOT / "docs" / "extraction.md").read_text("utf-8")
 FILES = ROOT / "examples" / "invoices"

@@ -126,6 +126,7 @@ PIECES = [*'ab ,;|\t"\n\r[]()\\=-é北🎉\x1b\u2028', "\r\n", "Oslo", "007", "t
 CELLS = st.lists(st.sampled_from(PIECES), max_size=5).map("".join)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx", ".jsonl", ".json"])
 @settings(max_examples=25, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 @given(rows=st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=4))

@@ -11,6 +11,8 @@ from typer.testing import CliRunner
 from fstag.cli.main import app
 from tests.tiny import DATA, ROOT, needs_data
 
+pytestmark = pytest.mark.slow
+
 # A block is a file if the sentence before it ends in the file's name.
 FILE = re.compile(r"`(\w+\.\w+)`:\n\n```\w+\n(.*?)^```", re.DOTALL | re.MULTILINE)
 

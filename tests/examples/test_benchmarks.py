@@ -44,6 +44,7 @@ def test_a_fold_trains_on_neither_its_test_nor_its_validation_domain(data):
     assert seen == [{"Cr"}, {"We"}, {"Mu", "Pl", "Bo", "Se", "Re"}]
 
 
+@pytest.mark.slow
 def test_the_runner_at_toy_size_runs_every_system_once(data, encoder, tmp_path, monkeypatch):
     results, glove = tmp_path / "results.json", tmp_path / "glove.txt"
     glove.write_text("oslo 0.1 0.2\nto 0.3 -0.1\n")
@@ -212,6 +213,7 @@ def test_marginals_take_the_threshold_that_is_best_on_validation(run_plan, train
     assert (config.span_choice, config.tokenization) == ("marginals", "text")
 
 
+@pytest.mark.slow
 def test_the_rescorer_learns_from_the_source_domains_and_adapt_starts_from_it(run_plan, monkeypatch):
     fit, adapt, domains, adapted = span_choice.fit_rescorer, fstag.adapt, set(), []
 

@@ -1,5 +1,3 @@
-from types import SimpleNamespace
-
 import pytest
 from benchmarks import documents
 from recipes.passages import FOLDER, read_sections
@@ -45,6 +43,6 @@ def test_a_tagger_that_is_right_only_when_shown_a_text_scores_so(capsys):
         spans = (truth[text] if support.examples else () for text in texts)
         return [[{"start": start, "end": end, "entity_group": label} for start, end, label in one] for one in spans]
 
-    tagger.model = SimpleNamespace(config=SimpleNamespace(needs_examples=False))
+    tagger.needs_examples = False
     documents.report(tagger)
     assert capsys.readouterr().out.splitlines()[-1] == "| Mean | 0.0 | 100.0 | 100.0 |"

@@ -34,6 +34,7 @@ def templates():
     return written_domains()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("large_share", [0, 0.2])
 def test_the_mixture_gives_sound_repeatable_episodes_with_off_topic_queries(templates, large_share):
     chunks = [chunk for examples in templates.domains.values() for example in examples for chunk in chunks_of(example)]
@@ -184,6 +185,7 @@ def test_alignment_ignores_rotation_shift_and_size():
     assert alignment(words, 3 * words @ turn.T + 1) == pytest.approx(1) and alignment(words, torch.randn(50, 9)) < 0.4
 
 
+@pytest.mark.slow
 def test_a_stage_runs_after_those_that_it_needs_and_changes_only_what_is_stored(
     encoder, templates, tmp_path, monkeypatch
 ):

@@ -87,6 +87,7 @@ def test_a_saved_pipeline_needs_neither_its_support_file_nor_a_sentence_encoder(
         assert [ents(doc) for doc in loaded.pipe(texts)] == wanted
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "config",
     [
@@ -109,6 +110,7 @@ def test_any_text_in_the_config_survives_saving(toy_checkpoint, tmp_path, config
         assert each.get_pipe("fstag").tagger.schema == wanted
 
 
+@pytest.mark.slow
 def test_an_override_at_loading_takes_the_place_of_what_was_saved(toy_checkpoint, make_model, tmp_path):
     def loaded(folder="saved", **overrides):
         return spacy.load(tmp_path / folder, config={"components": {"fstag": overrides}})

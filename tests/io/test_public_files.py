@@ -10,7 +10,7 @@ from seqeval.metrics.sequence_labeling import get_entities
 from fstag.io.reading import load_episodes, load_examples
 from tests.tiny import DATA, needs_data
 
-pytestmark = needs_data
+pytestmark = [pytest.mark.slow, needs_data]
 
 
 def text_of(path):

@@ -71,6 +71,7 @@ def test_a_bare_answer_has_no_intent_unless_the_support_gives_it_one():
     assert as_answer(ranking, "at 7", entities, "time", informing) == ranking
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("labels", [None, {"time": {"type": "time"}}])
 def test_parse_reads_an_answer_as_the_label_that_was_asked_for(labels):
     shown = {

@@ -203,6 +203,7 @@ def test_settings_that_it_cannot_take_are_refused(settings):
         fstag.EvidenceCRFConfig(**settings)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted({case["model"] for case in REFERENCE}))
 def test_the_bundled_weights_give_what_the_prototype_that_trained_them_gave(name):
     tagger = fstag.load(name)

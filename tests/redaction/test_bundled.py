@@ -7,6 +7,8 @@ import pytest
 import fstag
 from tests.redaction.stand_in import MARKED
 
+pytestmark = pytest.mark.slow
+
 CONTRACT = """\
 This Agreement is made between Halvorsen Logistics, Inc. (the "Company") and Mr. Rajesh K. Subramanian (the "Employee").
 1. The Employee shall report to Grace Hill. The Company shall pay the Employee £84,000 a year.

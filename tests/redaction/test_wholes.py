@@ -89,6 +89,7 @@ def test_a_part_of_an_address_url_or_number_takes_all_of_it_and_no_more(whole):
         assert_no_part_is_left(whole, frame)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("locale", ["en_US", "nl_NL", "de_DE", "fr_FR", "pt_BR", "ru_RU", "ja_JP", "ar_AA"])
 @pytest.mark.parametrize("kind", ["email", "uri", "phone_number", "iban", "ssn", "ipv4", "ipv6", "uuid4", "iso8601"])
 def test_so_does_a_part_of_a_generated_value(locale, kind):

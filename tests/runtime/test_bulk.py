@@ -78,6 +78,7 @@ runpy.run_path(script, run_name="__main__")
 """
 
 
+@pytest.mark.slow
 def test_each_row_gets_its_own_spans_on_shards_alone_and_shared(tagger, toy_checkpoint, run_python, tmp_path):
     (tmp_path / "program.py").write_text(ON_EACH_PROCESS)
     (tmp_path / "support.txt").write_text("\n".join(SUPPORT))

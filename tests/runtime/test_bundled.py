@@ -8,6 +8,8 @@ from transformers import pipeline
 import fstag
 from tests.tiny import SUPPORT, assert_same
 
+pytestmark = pytest.mark.slow
+
 WEATHER = ["is it [raining](weather) in [New York](city) [today](date)", "thanks, that is all"]
 
 

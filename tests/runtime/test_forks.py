@@ -4,6 +4,8 @@ import os
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 PROGRAM = """
 import multiprocessing, os, signal, sys, threading
 import datasets, torch

@@ -9,6 +9,8 @@ import fstag
 from fstag.core.scripts import is_unreadable
 from tests.tiny import SUPPORT
 
+pytestmark = pytest.mark.slow
+
 CHINESE = ["明天飞往[北京](city)的航班", "我想订一张去[上海](city)的票", "谢谢"]
 QUERY = "我要去广州"
 

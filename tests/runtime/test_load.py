@@ -97,9 +97,12 @@ def test_it_takes_paths_and_saves_and_adapts_like_any_tagger(saved, tmp_path):
         ("format-1/dcen", "results.json", "dcen"),
         ("format-2/kernel", "results.json", "kernel"),
         ("format-3/adapted", "adapted-results.json", "adapted"),
+        ("format-4/adapted", "adapted-results.json", "adapted"),
+        ("format-4/runtime-only", "runtime-only-results.json", "runtime-only"),
     ],
 )
 def test_other_models_and_earlier_formats_keep_their_results(folder, results, key):
+    """Never regenerate these files. The export's wheel, which only its Dockerfile reads, was emptied to save room."""
     path = ROOT / "tests" / "stored" / folder
     wanted = json.loads(path.with_name(results).read_bytes())
     assert_same(fstag.load(path)(wanted["texts"]), wanted[key])

@@ -146,9 +146,9 @@ def test_an_export_of_format_1_keeps_its_graphs_and_scores(backend, tolerance, m
     assert_same(tagger(wanted["texts"]), wanted[backend], tolerance)
 
 
-@pytest.mark.parametrize("version", [2, 3])
+@pytest.mark.parametrize("version", [2, 3, 4])
 def test_adapted_taggers_keep_their_scores(version):
-    """Never regenerate these files. That of format 3 has a rescorer, and a share for each label."""
+    """Never regenerate these files. That of format 3 has a rescorer, and that of 4 is an EvidenceCRF."""
     folder = STORED / f"format-{version}"
     wanted = json.loads((folder / "adapted-results.json").read_text())
     assert any(wanted["adapted"])

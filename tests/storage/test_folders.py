@@ -39,7 +39,9 @@ def full_export(toy_checkpoint, encoder, tmp_path_factory):
         {"text": "hi", "spans": [], "intent": "greet"},
     ]
     fstag.Tagger(model, support=support).export(folder)
-    assert len(contents(folder).keys() - BARE - INTENTS - {"tagger.json"}) == 1 and contents(folder).keys() >= INTENTS
+    graphs = {name for name in contents(folder) if name.endswith(".onnx")}  # the tagger's, and that of its intents
+    beside_them = {f"{name}.xxh128" for name in graphs} | {"intents_runtime.safetensors"}
+    assert len(graphs) == 2 and contents(folder).keys() == BARE | INTENTS | {"tagger.json"} | graphs | beside_them
     return folder
 
 

@@ -56,6 +56,7 @@ def upload(repos, repo_id, folder, without=()):
     return repository
 
 
+@pytest.mark.slow
 def test_push_then_load_then_tag(client, repos, toy_checkpoint):
     wanted = pipeline("few-shot-tagging", model=toy_checkpoint, **BOUND)(TEXTS)
     assert wanted[0]
@@ -188,6 +189,7 @@ def test_pushing_a_bound_pipeline_needs_a_choice(toy_checkpoint, tmp_path):
         tagger.push_to_hub("team/any", include_support="no")
 
 
+@pytest.mark.slow
 def test_a_moved_folder_loads_offline_and_hash_seeds_change_nothing(toy_checkpoint, run_python, tmp_path):
     tagger = pipeline("few-shot-tagging", model=toy_checkpoint, support=SUPPORT)
     tagger.save_pretrained(tmp_path / "saved")

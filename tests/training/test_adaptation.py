@@ -36,6 +36,7 @@ def test_adapt_follows_its_seed_and_not_the_order_of_the_examples(make_tagger):
     assert first == again != other
 
 
+@pytest.mark.slow
 def test_adapt_learns_from_the_examples_under_its_defaults():
     # A city's label depends on the day at the far end of the sentence, against all that the checkpoint expects.
     cases = Random(0).sample(list(product(CITIES, DAYS, OPENINGS, JOINTS)), 180)

@@ -36,6 +36,7 @@ def assert_equal_weights(left, right):
     torch.testing.assert_close(left.state_dict(), right.state_dict(), atol=0, rtol=0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_model_learns_a_small_task(make_model, source, held_out, kind):
     tagger = pipeline("few-shot-tagging", model=make_model(kind))
@@ -60,6 +61,7 @@ def failing_at(owner, name, fatal_call, error=KeyboardInterrupt):
         yield
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "changes, where, steps_left",
     [

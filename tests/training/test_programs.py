@@ -110,6 +110,7 @@ def test_a_model_that_tags_from_names_gets_episodes_that_withhold_examples(kind,
     assert {len(episode.schema.shown_labels) for episode in episodes} >= {0, 2}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["evidence", "dcen"])
 def test_two_processes_survive_a_kill_and_equal_one_that_accumulates(encoder, run_python, tmp_path, kind):
     options = ["--model", kind, "--encoder", encoder(), "--train", "train.txt", "--validation", "train.txt"]
@@ -143,6 +144,7 @@ def test_a_script_uses_only_public_names(script):
     assert set(re.findall(r"\bfstag\.(\w+)", source)) <= set(fstag.__all__) - {"train"}
 
 
+@pytest.mark.slow
 def test_the_loop_learns_records_its_run_and_keeps_off_a_checkpoint(run_script, capsys):
     scores = []
     for steps in (1, 40):
@@ -162,6 +164,7 @@ def test_the_loop_trains_the_other_models_too(run_script, kind):
     assert type(AutoModel.from_pretrained("out")) is MODELS[kind] and weights("out")["transitions.table"].any()
 
 
+@pytest.mark.slow
 def test_two_processes_of_the_loop_learn_from_more_than_one(run_script, run_python, encoder, tmp_path):
     options = "--model proto --train train.txt --validation train.txt --steps 3"
     printed = run_python(
@@ -172,6 +175,7 @@ def test_two_processes_of_the_loop_learn_from_more_than_one(run_script, run_pyth
     assert not torch.allclose(weights("two")["transitions.table"], weights("one")["transitions.table"], atol=1e-5)
 
 
+@pytest.mark.slow
 def test_the_trainer_lowers_the_evaluation_loss_and_saves_its_best_step(run_script):
     Path("held-out.txt").write_text("\n".join(toy_examples(30, seed=1)))
     run_script(WITH_TRAINER, "--train train.txt --validation held-out.txt --steps 15 --output out")

@@ -203,7 +203,7 @@ def test_an_unreadable_script_is_named_in_a_header(serve, make_tagger):
 
 def test_the_openapi_document_has_the_routes(client):
     document = client.get("/openapi.json").json()
-    assert set(document["paths"]) == {"/tag", "/extract", "/model/parse", "/health"}
+    assert set(document["paths"]) == {"/tag", "/extract", "/redact", "/model/parse", "/health"}
     assert "support" in document["components"]["schemas"]["TagParameters"]["properties"]
 
 

@@ -7,7 +7,7 @@ import pytest
 from fstag.io.reading import load_examples
 from tests.web.browsing import FLIGHT, click, download_csv, drag, expect, needs_chromium, press, saved, shown, word
 
-pytestmark = needs_chromium
+pytestmark = [pytest.mark.slow, needs_chromium]
 
 
 def test_from_no_labels_by_keyboard_alone(run_page, visit, output):

@@ -16,7 +16,7 @@ from tests.web.browsing import (
     word,
 )
 
-pytestmark = needs_chromium
+pytestmark = [pytest.mark.slow, needs_chromium]
 
 ORDER = {
     "customer": {"many": False, "required": True, "patterns": ["Ana|Omar"]},

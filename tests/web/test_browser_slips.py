@@ -23,7 +23,7 @@ from tests.web.browsing import (
     word,
 )
 
-pytestmark = needs_chromium
+pytestmark = [pytest.mark.slow, needs_chromium]
 
 TEXTS = [FLIGHT, "go to rome", "is it hot in lima today", "thanks that is all"]
 CITIES = '"go to [oslo](city)"\n"go to [cairo](city)"\n"go to [lima](city)"\n'

@@ -16,6 +16,8 @@ from fstag.web import listening
 from fstag.web.server import Server
 from tests.tiny import DATA, ROOT, needs_data
 
+pytestmark = pytest.mark.slow
+
 SERVING = (ROOT / "docs" / "serving.md").read_text("utf-8")
 
 
