@@ -13,7 +13,7 @@ def test_importing_it_loads_no_heavy_library_and_the_task_is_registered_later(ru
     program = """
 import sys, fstag, fstag.cli.main
 fstag.Schema, fstag.pretrained("small"), fstag.read_examples
-print(fstag.__version__, sorted({"torch", "transformers", "datasets", "pandas"} & sys.modules.keys()))
+print(fstag.__version__, sorted({"torch", "transformers", "datasets", "pandas", "bs4"} & sys.modules.keys()))
 import peft  # one of the libraries that import transformers themselves
 from transformers import AutoConfig
 from transformers.pipelines import get_supported_tasks

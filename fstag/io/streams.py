@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, BinaryIO
 
-from bs4.dammit import UnicodeDammit
 from fsspec.compression import compr as decompressors
 from fsspec.utils import infer_compression
 
@@ -99,6 +98,8 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 
 def decode(raw: bytes, encoding: str | None, name: object) -> str:
     """What a byte order mark says; else UTF-8, if it is valid; else `encoding`, or Windows-1252 with a warning."""
+    from bs4.dammit import UnicodeDammit  # slow to import, and a command may read no file
+
     for signature, what in _NOT_TEXT.items():
         if raw.startswith(signature):
             raise NotText(f"it is {what}")

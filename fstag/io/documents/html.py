@@ -3,8 +3,6 @@
 import re
 from collections.abc import Mapping
 
-from bs4.dammit import EncodingDetector
-
 from fstag.io import streams
 from fstag.io.documents.flow import Flow
 
@@ -21,6 +19,8 @@ _HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 
 
 def read(raw: bytes, encoding: str | None, name: str) -> str:
+    from bs4.dammit import EncodingDetector  # slow to import
+
     declared = EncodingDetector.find_declared_encoding(raw, is_html=True)
     return to_text(streams.decode(raw, encoding or streams.known_encoding(declared), name))
 
