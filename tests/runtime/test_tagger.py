@@ -10,6 +10,7 @@ import torch
 from transformers import pipeline
 
 import fstag
+from fstag.core.cancellation import Cancelled, cancellable
 from fstag.runtime import score, sentences
 from fstag.runtime.runner import CACHED_FITS
 from tests.tiny import FORMAT_1_KINDS, SUPPORT, assert_same, emissions_of, spans_of, toy_examples, watched
@@ -192,3 +193,13 @@ def test_scores_that_are_not_finite_are_an_error(make_tagger):
 def test_a_label_spelled_two_ways_is_explained(make_tagger):
     with pytest.raises(fstag.InputError, match="differ only in spelling"):
         make_tagger(settings=NAMES_ALONE, support=SUPPORT, labels=["City"])
+
+
+def test_work_that_was_called_off_stops_and_leaves_the_tagger_sound(make_model):
+    tagger, fresh = (fstag.Tagger(make_model("evidence"), support=SUPPORT, threshold=0) for _ in range(2))
+    tagger("hello")
+    called_off = threading.Event()
+    called_off.set()
+    with cancellable(called_off), pytest.raises(Cancelled):
+        tagger("go to Rome on friday")
+    assert tagger("go to Rome on friday") == fresh("go to Rome on friday") != []
