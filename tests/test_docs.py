@@ -86,6 +86,7 @@ def test_the_readmes_commands():
     assert "1,send it to <person>" in Path("redacted.csv").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_the_tutorials_commands():
     page = DOCS / "tutorial.md"
     write_files_of(page)

@@ -10,6 +10,8 @@ from fstag.jobs.intents.english import is_english
 from fstag.jobs.intents.negation import find_negated
 from fstag.jobs.intents.typos import Speller
 
+pytestmark = pytest.mark.slow
+
 SHOWN = {
     "order_food": ["I'd like a large pizza", "can I get two burgers", "send me a pizza and fries"],
     "cancel_order": ["cancel my order", "please call the whole thing off"],

@@ -16,6 +16,8 @@ from fstag.runtime.layout import INTENTS_CONFIG_NAME, INTENTS_NAMES
 from fstag.storage import sentence_encoders
 from tests.tiny import DATA, needs_data
 
+pytestmark = pytest.mark.slow
+
 SHOWN = {
     "book_flight": ["fly to [Oslo](city)", "a ticket to [New York](city)", "I need a plane to [Rome](city)"],
     "weather": ["is it hot in [Lima](city)", "will it rain today", "what is the forecast"],
@@ -85,7 +87,6 @@ def test_the_sentence_encoder_is_loaded_only_by_parse_and_is_saved(tagger, tmp_p
     assert pipeline("few-shot-tagging", model=str(tmp_path)).parse(TEXTS) == wanted
 
 
-@pytest.mark.slow
 def test_a_saved_tagger_parses_offline_with_an_empty_cache(tagger, encoder, run_python, tmp_path):
     tagger.save_pretrained(tmp_path / "saved")
     assert encoder("distilbert") not in (tmp_path / "saved" / INTENTS_CONFIG_NAME).read_text()
@@ -140,7 +141,6 @@ def test_two_intents_are_enough_to_refuse_other_messages(base):
     assert found == [*fitting.values(), *[None] * len(others)]
 
 
-@pytest.mark.slow
 @needs_data
 def test_a_real_assistant_knows_its_intents_and_refuses_most_other_messages(base):
     rows = fstag.read_examples(DATA / "RasaHQ" / "financial-demo" / "data" / "nlu" / "nlu.yml")

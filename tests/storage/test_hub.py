@@ -13,6 +13,8 @@ from tests.hub_stand_in import Repository, serve
 from tests.storage.hub_client import TEXTS, push, run_script, save_and_push, start, support_of, tag
 from tests.tiny import ROOT, SUPPORT, assert_same, toy_examples
 
+pytestmark = pytest.mark.slow
+
 BOUND = {"support": [*SUPPORT, "wire it to [Zanzibar](city)"], "threshold": {"date": 0.01}}
 BARE = {".gitattributes", "README.md", "config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"}
 FORMAT_1 = ROOT / "tests" / "stored" / "format-1"
@@ -56,7 +58,6 @@ def upload(repos, repo_id, folder, without=()):
     return repository
 
 
-@pytest.mark.slow
 def test_push_then_load_then_tag(client, repos, toy_checkpoint):
     wanted = pipeline("few-shot-tagging", model=toy_checkpoint, **BOUND)(TEXTS)
     assert wanted[0]
@@ -189,7 +190,6 @@ def test_pushing_a_bound_pipeline_needs_a_choice(toy_checkpoint, tmp_path):
         tagger.push_to_hub("team/any", include_support="no")
 
 
-@pytest.mark.slow
 def test_a_moved_folder_loads_offline_and_hash_seeds_change_nothing(toy_checkpoint, run_python, tmp_path):
     tagger = pipeline("few-shot-tagging", model=toy_checkpoint, support=SUPPORT)
     tagger.save_pretrained(tmp_path / "saved")
