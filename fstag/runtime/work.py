@@ -54,7 +54,8 @@ class Work:
 
     def parses(self, queries: Sequence[Example], nows: Nows, expected: str | None) -> list[Parse]:
         schema, parses = self.binding.schema, []
-        rankings, found = self._rank(schema, queries), self.entities(queries, nows, expected)
+        # The first fit takes much memory for a moment, so it comes before the sentence encoder is opened.
+        found, rankings = self.entities(queries, nows, expected), self._rank(schema, queries)
         for query, ranked, entities in zip(queries, rankings, found, strict=True):
             ranking = ranked if expected is None else as_answer(ranked, query.text, entities, expected, schema)
             parses.append(Parse(text=query.text, intent=ranking.best, intent_ranking=ranking.all, entities=entities))
