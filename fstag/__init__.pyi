@@ -27,6 +27,7 @@ from .jobs.intents import Intent as Intent
 from .jobs.intents import IntentSettings as IntentSettings
 from .jobs.records import Extraction as Extraction
 from .jobs.records import Reason as Reason
+from .jobs.records import RecordSettings as RecordSettings
 from .jobs.redaction.kinds import preset as preset
 from .jobs.redaction.results import NearMiss as NearMiss
 from .jobs.redaction.results import Redaction as Redaction

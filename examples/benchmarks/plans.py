@@ -88,7 +88,7 @@ PLANS = {
     "bert-deep-epoch": _PAIRWISE_EPOCH,
     "bert-deep-five": replace(_DCEN, systems=[FIVE_SHOT_DCEN], steps=1200, official_batches=True),
     "bert-deep-five-pairwise": replace(_PAIRWISE_EPOCH, systems=[PAIRWISE_FIVE_SHOT_DCEN]),
-    "bert-evidence": replace(_DCEN, systems=[EVIDENCE], head_rate=None, validations=8),
+    "bert-evidence": replace(_DCEN, systems=[EVIDENCE], steps=400, head_rate=None),
     "bert-marginals": _KERNEL,
     "bert-long": Plan("snips", BERT, ("We", "Pl", "Cr"), ["KernelCRF"], 1500),
     "bert-adapt": replace(_KERNEL, systems=[RESCORED, ADAPTED], episodes=30),

@@ -1,10 +1,12 @@
 """A span as users get it."""
 
-from typing import Any, NotRequired, TypedDict
+from typing import Any, NotRequired
+
+from typing_extensions import TypedDict  # pydantic cannot describe typing's before Python 3.12
 
 
 class Entity(TypedDict):
-    """A span, where `text[start:end] == word`.
+    """A span, where `text[start:end] == word`. The offsets count code points.
 
     Args:
         value: For a label with a `type`, the span read as that type, or None if it cannot be read. For any other

@@ -11,6 +11,7 @@ from fstag.core.errors import InputError, InputTypeError, check_choice, check_co
 from fstag.core.schema import Schema
 from fstag.encoding.tasks import NameReading
 from fstag.jobs.intents import IntentSettings
+from fstag.jobs.records import RecordSettings
 from fstag.runtime.migrations import FORMAT_VERSION, check_version
 from fstag.runtime.settings import Settings
 
@@ -91,6 +92,7 @@ class FewShotTaggingConfig(PreTrainedConfig):
         near_value_bonus: The same for a value with a typo or a plural ending. With None, those do not match at all.
         scripts: The Unicode scripts that the model can read, such as "Latin", if that is known.
         intents: The fields of `IntentSettings`.
+        records: The fields of `RecordSettings`.
         tuned_labels: The labels of the linear tagger that `adapt` added, which reads `tuned_size` features.
         tuned_share: Its share in those labels' emissions: one number, or one for each.
         encoder_source: The Hub id and revision of the encoder that training started from.
@@ -123,6 +125,7 @@ class FewShotTaggingConfig(PreTrainedConfig):
     near_value_bonus: float | None = None
     scripts: list[str] | None = None
     intents: dict[str, Any] | None = None
+    records: dict[str, Any] | None = None
     tuned_labels: list[str] | None = None
     tuned_size: int = 0
     tuned_share: float | list[float] = 0.5
@@ -133,6 +136,7 @@ class FewShotTaggingConfig(PreTrainedConfig):
         check_version({"format_version": self.format_version}, "this checkpoint")
         self.format_version = FORMAT_VERSION
         self.intents = asdict(self.intent_settings)
+        self.records = asdict(RecordSettings.of(self.records))
         if self.rescoring is not None:
             self.rescoring = asdict(self.rescoring_settings)
         unknown = sorted(key for key in kwargs if key not in _LIBRARY_KEYWORDS and not key.startswith("_"))

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Generic, TypeVar
 from weakref import WeakKeyDictionary, WeakSet
 
@@ -11,7 +12,7 @@ from cachetools import LRUCache, cached
 from fstag.core.forks import at_fork
 from fstag.core.schema import Schema
 from fstag.jobs.intents import IntentClassifier
-from fstag.jobs.records import Fields
+from fstag.jobs.records import Fields, RecordSettings
 from fstag.runtime.engine import Engine
 from fstag.runtime.rules import Rules
 from fstag.runtime.snapshot import Snapshot
@@ -43,14 +44,20 @@ class Caches:
     def __init__(self, snapshot: Snapshot) -> None:
         self.engine = engine = Engine(snapshot.network)
         self.fitted = Fits(engine.fit)
-        self.fields = cached(LRUCache(CACHED_FITS), lock=threading.Lock())(_fields)
+        self.fields = cached(LRUCache(CACHED_FITS), lock=threading.Lock())(partial(_fields, engine.settings.records))
         # Loaded once, when it is first needed.
         encoder = cached({}, condition=threading.Condition())(snapshot.sentence_encoder)
         self.classifier = Fits(lambda schema: IntentClassifier(schema, encoder, engine.settings.intents))
 
 
-def _fields(schema: Schema, rules: Rules, thresholds: Iterable[tuple[str, float]], order: Sequence[str]) -> Fields:
-    return Fields(schema, dict(thresholds), rules.canonical, order)
+def _fields(
+    settings: RecordSettings,
+    schema: Schema,
+    rules: Rules,
+    thresholds: Iterable[tuple[str, float]],
+    order: Sequence[str],
+) -> Fields:
+    return Fields(schema, dict(thresholds), settings, rules.canonical, order)
 
 
 class Runner:

@@ -8,6 +8,7 @@ from fstag.core.errors import InputError, check_choice, check_count, check_numbe
 from fstag.core.schema import Schema
 from fstag.encoding.tasks import NameReading
 from fstag.jobs.intents import IntentSettings
+from fstag.jobs.records import RecordSettings
 
 EVIDENCE_TYPE = "fstag-evidence"
 BACKENDS = ("auto", "torch", "onnx", "onnx-int8")
@@ -31,6 +32,7 @@ class Settings:
     near_value_bonus: float | None
     scripts: list[str] | None
     intents: IntentSettings
+    records: RecordSettings
     tuned_labels: list[str] | None
     tuned_share: float | list[float]
 
@@ -38,6 +40,7 @@ class Settings:
     def of(cls, config: Mapping[str, Any], name_reading: NameReading, needs_examples: bool) -> Self:
         """From the keys of a config, and the two things that follow from its kind of model."""
         given = {**config, "name_reading": name_reading, "needs_examples": needs_examples}
+        given["records"] = RecordSettings.of(config.get("records"))  # before format 5, a config has none
         if missing := [field.name for field in fields(cls) if field.name not in given and field.default is MISSING]:
             raise InputError(f"the config lacks the setting {missing[0]!r}")
         given["intents"] = IntentSettings.of(given["intents"])

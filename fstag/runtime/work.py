@@ -12,7 +12,7 @@ from fstag.core.examples import Example, Span, labels_of
 from fstag.core.schema import Schema
 from fstag.core.scripts import is_unreadable
 from fstag.jobs import records
-from fstag.jobs.intents import Intent, Ranking, as_answer
+from fstag.jobs.intents import Intent, Ranking, as_answer, check_has_intents
 from fstag.runtime.inputs import BATCH, chunked
 from fstag.runtime.runner import Runner
 from fstag.runtime.select import Selection, select
@@ -54,6 +54,7 @@ class Work:
 
     def parses(self, queries: Sequence[Example], nows: Nows, expected: str | None) -> list[Parse]:
         schema, parses = self.binding.schema, []
+        check_has_intents(schema)
         # The first fit takes much memory for a moment, so it comes before the sentence encoder is opened.
         found, rankings = self.entities(queries, nows, expected), self._rank(schema, queries)
         for query, ranked, entities in zip(queries, rankings, found, strict=True):
@@ -90,7 +91,8 @@ class Work:
             for query, now in zip(queries, nows or repeat(None), strict=False)
         ]
         if not schema.labels:
-            return records.Fields(schema, {}), [Selection(document, [], []) for document in documents]
+            no_fields = records.Fields(schema, {}, self.runner.snapshot.network.settings.records)
+            return no_fields, [Selection(document, [], []) for document in documents]
         with self.runner.running() as caches:
             settings, fitted = caches.engine.settings, caches.fitted(schema, schema is self.bound)
             _warn_of_unreadable((query.text for query in queries), settings.scripts)

@@ -2,18 +2,21 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.responses import RedirectResponse
+from typing_extensions import TypedDict  # pydantic cannot describe typing's before Python 3.12
 
 import fstag
+from fstag.core.entities import Entity
 from fstag.core.errors import InputError
 from fstag.core.examples import check_text
 from fstag.core.labels import to_labels
 from fstag.core.scripts import is_unreadable
+from fstag.jobs.records import Extraction
 from fstag.jobs.redaction.results import Redacted, Redaction
-from fstag.web import hugging_face, rasa, shapes
+from fstag.web import hugging_face, rasa
 from fstag.web.answers import Answer
 from fstag.web.batching import Batcher
 from fstag.web.bodies import (
@@ -43,6 +46,13 @@ Job = Callable[["Tagger", Given, Sequence[Any]], Sequence[object]]
 WARNING_HEADER = "fstag-warning"
 
 _WARM_UP_TEXT, _WARM_UP_SUPPORT = "fly to Lima on Friday", ["fly to [Oslo](city)"]
+
+
+class Health(TypedDict):
+    status: Literal["ok"]
+    version: str
+    labels: list[str]
+    intents: list[str]
 
 
 def warm_up(tagger: "Tagger") -> None:
@@ -96,12 +106,12 @@ def routes(current_tagger: Callable[[], "Tagger"], timeout: float = WORK_SECONDS
         return Answer(results if is_list else results[0], headers={WARNING_HEADER: warning} if warning else None)
 
     @router.post("/", include_in_schema=False)  # where Hugging Face's clients send it
-    @router.post("/tag", response_model=list[shapes.Span] | list[list[shapes.Span]])
+    @router.post("/tag", response_model=list[Entity] | list[list[Entity]])
     async def tag(request: Request, body: TagRequest) -> Response:
         """A text gives its spans, and a list of texts gives a list for each."""
         return await run(request, _tag, body.inputs, body.parameters or TagParameters())
 
-    @router.post("/extract", response_model=shapes.Extraction | list[shapes.Extraction])
+    @router.post("/extract", response_model=Extraction | list[Extraction])
     async def extract(request: Request, body: TextsRequest) -> Response:
         """A text gives its fields and records, and why they may need a look. A list of texts gives a list."""
         return await run(request, _extract, body.inputs, body.parameters or Parameters())
@@ -120,12 +130,12 @@ def routes(current_tagger: Callable[[], "Tagger"], timeout: float = WORK_SECONDS
             request, _parse, body.text, ParseParameters(expect=body.expect, now=body.now, locale=body.locale)
         )
 
-    @router.get("/health", response_model=shapes.Health)
+    @router.get("/health", response_model=Health)
     async def health() -> Response:
         """The server answers nothing until it is warm, so any answer means that it is ready."""
         tagger = current_tagger()
         intents = list(tagger.schema.intents)
-        return Answer(shapes.Health(status="ok", version=fstag.__version__, labels=tagger.labels, intents=intents))
+        return Answer(Health(status="ok", version=fstag.__version__, labels=tagger.labels, intents=intents))
 
     return router
 
@@ -136,7 +146,7 @@ def _tag(tagger: "Tagger", parameters: TagParameters, texts: Sequence[Text]) -> 
     return [hugging_face.shaped(entities, parameters.aggregation_strategy, ignored) for entities in found]
 
 
-def _extract(tagger: "Tagger", parameters: Parameters, texts: Sequence[Text]) -> list[shapes.Extraction]:
+def _extract(tagger: "Tagger", parameters: Parameters, texts: Sequence[Text]) -> list[Extraction]:
     return tagger.extract(texts, **_keywords(tagger, parameters))
 
 

@@ -45,7 +45,7 @@ class Extractor:
         return self._each(records.finish, texts, **options)
 
     def _each(self, work, texts, now=None, locale=None):
-        fields = records.Fields(self.schema, dict.fromkeys(self.labels, 0.0))
+        fields = records.Fields(self.schema, dict.fromkeys(self.labels, 0.0), records.RecordSettings())
         return [
             work(
                 fields,

@@ -9,7 +9,7 @@ from fstag.jobs import records
 
 def extracted(kind, case, spans):
     schema = Schema([], to_labels(kind.labels))
-    fields = records.Fields(schema, dict.fromkeys(kind.labels, 0.2))
+    fields = records.Fields(schema, dict.fromkeys(kind.labels, 0.2), records.RecordSettings())
     return records.extract(
         fields, records.Document(case.example.text, locale=kind.locale), [(one, 1.0) for one in spans]
     )

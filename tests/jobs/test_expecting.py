@@ -17,7 +17,9 @@ def found(text, scores, expected):
         ScoredSpan(Span(text.index(words), text.index(words) + len(words), label), score)
         for words, label, score in scores
     ]
-    favoured = favour(records.Fields(SCHEMA, {}), records.Document(text), candidates, expected)
+    favoured = favour(
+        records.Fields(SCHEMA, {}, records.RecordSettings()), records.Document(text), candidates, expected
+    )
     spans = [span for span, score in likeliest_apart(favoured, len(text)) if score > THRESHOLD]
     return [(text[start:end], label) for start, end, label in spans]
 

@@ -24,7 +24,9 @@ PIZZA = {"count": {"record": "pizza"}, "size": {"record": "pizza"}, "topping": {
 
 def fields_of(labels, examples=()):
     schema = Schema(map(parse_markup, examples), to_labels(labels))
-    return records.Fields(schema, dict.fromkeys(schema.tag_set.labels, THRESHOLD), order=list(labels))
+    return records.Fields(
+        schema, dict.fromkeys(schema.tag_set.labels, THRESHOLD), records.RecordSettings(), order=list(labels)
+    )
 
 
 def select(candidates):

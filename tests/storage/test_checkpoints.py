@@ -48,7 +48,7 @@ def test_a_checkpoint_is_complete_and_holds_no_code_pickle_or_path(toy_checkpoin
         data = (tmp_path / name).read_bytes()
         assert str(tmp_path.parent).encode() not in data and b"custom_pipelines" not in data and b"auto_map" not in data
     config = json.loads((tmp_path / "config.json").read_text())
-    assert config["format_version"] == 4 and set(fstag.KernelCRFConfig.settings()) <= config.keys()
+    assert config["format_version"] == 5 and set(fstag.KernelCRFConfig.settings()) <= config.keys()
     assert AutoTokenizer.from_pretrained(tmp_path).is_fast
     card = (tmp_path / "README.md").read_text()
     assert all(heading in card for heading in ("## Use", "## Training data", "## Scores", "## Limits", "| default |"))
@@ -153,6 +153,33 @@ def test_adapted_taggers_keep_their_scores(version):
     wanted = json.loads((folder / "adapted-results.json").read_text())
     assert any(wanted["adapted"])
     assert_same(pipeline("few-shot-tagging", model=str(folder / "adapted"))(wanted["texts"]), wanted["adapted"])
+
+
+@pytest.mark.parametrize("folder", ["format-4/adapted", "format-5/records"])
+def test_stored_taggers_keep_their_records(folder):
+    """Never regenerate these files. Format 4 has no settings for records, and format 5 has some of its own."""
+    stored = json.loads((STORED / folder).with_name("records-results.json").read_text())
+    found = fstag.load(STORED / folder, backend="torch").extract(
+        stored["texts"], labels=stored["labels"], now=stored["now"]
+    )
+    assert any(one["data"]["trip"] for one in found)
+    assert_same(*([one["entities"] for one in side] for side in (found, stored["records"])))
+    for one, wanted in zip(found, stored["records"], strict=True):
+        assert (one["data"], one["review"]) == (wanted["data"], wanted["review"])
+        assert one["doubt"] == pytest.approx(wanted["doubt"], abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    "records, cause",
+    [
+        ({"sure": 2}, "sure must be between"),
+        ({"most_units": 0.5}, "whole number for most_units"),
+        ({"shure": 0.5}, "a key of records"),
+    ],
+)
+def test_bad_settings_for_records_are_named(records, cause):
+    with pytest.raises(fstag.InputError, match=cause):
+        fstag.EvidenceCRFConfig(records=records)
 
 
 @pytest.mark.parametrize("backend", ["torch", "onnx"])

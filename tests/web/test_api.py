@@ -5,8 +5,9 @@ import pytest
 from huggingface_hub import InferenceClient
 from pydantic import TypeAdapter
 
+from fstag.jobs.records import Extraction
 from fstag.runtime.tagger import Tagger
-from fstag.web import api, bodies, shapes
+from fstag.web import api, bodies
 from fstag.web.guards import BODY_BYTES
 from tests.tiny import SUPPORT, assert_same, toy_examples
 
@@ -299,7 +300,7 @@ def test_extract_gives_typed_fields_and_records(serve, bare_tagger):
     found = extract(ORDER, now="2026-03-02", locale="en_GB").json()
     items = [{"quantity": 2, "product": "lamps"}, {"quantity": 3, "product": "desks"}]
     assert found["data"] == {"item": items, "due": ["2026-03-03", "2026-06-05"]}
-    assert TypeAdapter(shapes.Extraction).validate_python(found) == found and found["review"]
+    assert TypeAdapter(Extraction).validate_python(found) == found and found["review"]
     with ThreadPoolExecutor(4) as threads:
         answers = list(threads.map(lambda _: extract([ORDER], now=["2026-01-01", "2027-01-01"]).json(), range(8)))
     assert {answer[0]["data"]["due"][0] for answer in answers} == {"2026-01-02"}

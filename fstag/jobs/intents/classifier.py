@@ -38,6 +38,13 @@ class Ranking:
         return cls(ranked[0].copy() if fits else Intent(name=None, confidence=none_fits), ranked)
 
 
+def check_has_intents(schema: Schema) -> None:
+    if not schema.intents:
+        raise InputError(
+            'the support has no intent; give examples an "intent" key, or read them from a Rasa or Snips file'
+        )
+
+
 class IntentClassifier:
     """Each intent's name counts as one more of its examples. "None of these" competes with a constant score.
 
@@ -46,10 +53,7 @@ class IntentClassifier:
     """
 
     def __init__(self, schema: Schema, load: Callable[[], TextEncoder], settings: IntentSettings) -> None:
-        if not schema.intents:
-            raise InputError(
-                'the support has no intent; give examples an "intent" key, or read them from a Rasa or Snips file'
-            )
+        check_has_intents(schema)
         examples = sorted({(example.text, example.intent) for example in schema.examples if example.intent})
         shown = [*examples, *((label_words(name), name) for name in schema.intents)]
         texts = [text for text, _ in shown]

@@ -17,14 +17,6 @@ from fstag.jobs.records.candidates import CERTAIN, with_odds
 from fstag.jobs.records.document import Document
 from fstag.jobs.records.fields import Fields
 
-# The question multiplies the label's odds by this against other labels, and by this against there being no span.
-_ODDS_AGAINST_LABELS, _ODDS_AGAINST_NOTHING = 50.0, 3.0
-# A span of the label that scores this much needs no help.
-_FOUND = 0.5
-# The score of a message that is nothing but a value of the label's type.
-_BARE_VALUE = 0.99
-# What a stretch counts for, at least, if it has the label's type or is the whole answer in another role.
-_PLAUSIBLE = 0.03
 _TOKEN = regex.compile(r"[^\s,.!?;¿¡](?:\S*[^\s,.!?;])?")
 
 
@@ -74,7 +66,7 @@ def _bare_value(fields: Fields, document: Document, label: str) -> ScoredSpan | 
     for start, end in [*((value.start, value.end) for value in document.values(kind)), gist]:
         span = Span(start, end, label)
         if _covers(span, gist) and document.may_be_span(start, end) and fields.reading(document, span):
-            return ScoredSpan(span, _BARE_VALUE)
+            return ScoredSpan(span, fields.settings.bare_answer)
     return None
 
 
@@ -82,7 +74,8 @@ def _likeliest_answer(
     fields: Fields, document: Document, candidates: Sequence[ScoredSpan], label: str
 ) -> ScoredSpan | None:
     """None if the label has a span already, or if each stretch is still likelier to have another label."""
-    if any(span.label == label and score > _FOUND for span, score in candidates):
+    settings = fields.settings
+    if any(span.label == label and score > settings.likely for span, score in candidates):
         return None
     by_stretch: dict[Offsets, dict[str, float]] = defaultdict(dict)
     for (start, end, name), score in candidates:
@@ -96,14 +89,14 @@ def _likeliest_answer(
         if not fields.reading(document, span):
             continue
         if _covers(span, gist) and any(_differ_in_role(name, label) for name in scores):
-            own = max(own, _PLAUSIBLE)
+            own = max(own, settings.plausible_answer)
         elif any(other.start < end and start < other.end for other in certain):
             continue
         elif fields.labels[label].type:
-            own = max(own, _PLAUSIBLE)
-        if (weight := own * _ODDS_AGAINST_LABELS) > max(scores.values(), default=0):
+            own = max(own, settings.plausible_answer)
+        if (weight := own * settings.expected_odds) > max(scores.values(), default=0):
             share = weight / (weight + sum(scores.values()))
-            answers.append(ScoredSpan(span, with_odds(share * any_label, _ODDS_AGAINST_NOTHING)))
+            answers.append(ScoredSpan(span, with_odds(share * any_label, settings.answered_odds)))
     return max(answers, key=lambda answer: answer.score, default=None)
 
 

@@ -12,12 +12,14 @@ from fstag.jobs.records.evidence import reweigh
 from fstag.jobs.records.extraction import Extraction, extract, finish
 from fstag.jobs.records.fields import Fields, field_key, field_labels
 from fstag.jobs.records.review import Reason, describe
+from fstag.jobs.records.settings import RecordSettings
 
 __all__ = [
     "Document",
     "Extraction",
     "Fields",
     "Reason",
+    "RecordSettings",
     "describe",
     "each_now",
     "extract",

@@ -10,11 +10,6 @@ from fstag.jobs.records.document import Document
 from fstag.jobs.records.fields import Fields
 from fstag.jobs.records.grouping import group
 
-# A required field takes a span that has this share of its threshold.
-_REQUIRED_SHARE = 0.25
-# Keeps a candidate that the model all but ruled out from rising just because its rivals are gone.
-_LEAST_REMAINDER = 0.1
-
 
 @dataclass
 class Slot:
@@ -40,8 +35,8 @@ def fill(
     overlapping = Overlaps(pool)
     outside = [label for label in fields.labels.values() if label.record is None]
     slots = _slots(outside, None, selected, sorted(pool))
-    for labels in fields.records.values():
-        records = records_of(labels, document, selected)
+    for name, labels in fields.records.items():
+        records = records_of(fields, name, document, selected)
         for number, (spans, (start, end)) in enumerate(zip(records, _regions(document, records), strict=True)):
             near = [found for found in overlapping(start, end) if start <= found.span.start and found.span.end <= end]
             slots += _slots(labels, number, spans, near)
@@ -52,9 +47,11 @@ def fill(
     return slots
 
 
-def records_of(labels: Sequence[Label], document: Document, selected: Sequence[ScoredSpan]) -> list[list[ScoredSpan]]:
-    names = {label.name for label in labels}
-    return group(labels, document, [found for found in selected if found.span.label in names])
+def records_of(
+    fields: Fields, record: str, document: Document, selected: Sequence[ScoredSpan]
+) -> list[list[ScoredSpan]]:
+    own = [found for found in selected if fields.labels[found.span.label].record == record]
+    return group(fields.records[record], document, own, fields.settings)
 
 
 def _slots(
@@ -97,13 +94,13 @@ def _fill_empty(fields: Fields, document: Document, slots: Sequence[Slot], overl
     def given_the_others(found: ScoredSpan) -> ScoredSpan:
         start, end, _ = found.span
         freed = sum(score for span, score in overlapping(start, end) if span in beaten)
-        return ScoredSpan(found.span, found.score / max(1 - freed, found.score + _LEAST_REMAINDER))
+        return ScoredSpan(found.span, found.score / max(1 - freed, found.score + fields.settings.least_remainder))
 
     empty = [slot for slot in slots if not slot.taken and (slot.label.required or not slot.label.holds_many)]
     offers = [(max(found, given_the_others(found)), slot) for slot in empty for found in slot.candidates]
     for (span, score), slot in sorted(offers, key=lambda offer: -offer[0].score):
         takes_less = slot.label.required and not slot.label.patterns  # what no pattern matches is more likely absent
-        least = fields.thresholds[span.label] * (_REQUIRED_SHARE if takes_less else 1)
+        least = fields.thresholds[span.label] * (fields.settings.required_share if takes_less else 1)
         if score > least and not slot.taken and _is_free(used, span) and fields.reading(document, span):
             slot.taken = [ScoredSpan(span, score)]
             used[span.start : span.end] = b"\1" * (span.end - span.start)

@@ -14,14 +14,6 @@ from fstag.jobs.records.fields import Fields
 from fstag.jobs.records.placing import by_captions, by_tables
 from fstag.values import Found
 
-# What the odds of a span that cannot be read are multiplied by, if a value overlaps it, and if none does.
-_ODDS_BESIDE_A_VALUE = 0.1
-_ODDS_UNREADABLE = 0.3
-# For a label with no example, the odds of a span that can be read are multiplied by this.
-_ODDS_UNSHOWN = 3.0
-# Shared among a text's values of one type, and the labels of that type, before the odds are multiplied.
-_UNSHOWN_PRIOR = 0.1
-
 
 def reweigh(fields: Fields, document: Document, candidates: Iterable[tuple[Span, float]]) -> list[ScoredSpan]:
     """The candidates with new scores, and perhaps new spans, in text order. They may overlap.
@@ -66,7 +58,7 @@ def _kept_score(fields: Fields, document: Document, candidate: ScoredSpan, overl
     span, score = candidate
     reading = fields.reading(document, span)
     if not overlapped:
-        return score if reading else with_odds(score, _ODDS_UNREADABLE)
+        return score if reading else with_odds(score, fields.settings.unreadable_odds)
     first = overlapped[0]
     if reading and _is_range(first.reading.value):  # its ends may well be two fields
         return score
@@ -74,7 +66,7 @@ def _kept_score(fields: Fields, document: Document, candidate: ScoredSpan, overl
     both = Span(min(span.start, first.start), max(span.end, first.end), span.label)
     if not any(map(str.isalnum, extra)) or fields.reading(document, both) == first.reading:  # the rest adds nothing
         return 0.0
-    return score if reading else with_odds(score, _ODDS_BESIDE_A_VALUE)
+    return score if reading else with_odds(score, fields.settings.beside_value_odds)
 
 
 def _lifted(
@@ -90,8 +82,8 @@ def _lifted(
         if outside <= 0:
             continue
         spans = [_span_of(fields, document, value, name, overlapping) for name in names]
-        prior = outside * _UNSHOWN_PRIOR / (len(values) * len(names))
-        weights = [_ODDS_UNSHOWN * max(scores.get(span, 0.0), prior) for span in spans]
+        prior = outside * fields.settings.unshown_prior / (len(values) * len(names))
+        weights = [fields.settings.unshown_odds * max(scores.get(span, 0.0), prior) for span in spans]
         at_stake = outside + sum(scores.get(span, 0.0) for span in spans)
         for span, weight in zip(spans, weights, strict=True):
             lifted[span] = max(scores.get(span, 0.0), at_stake * weight / (sum(weights) + outside))

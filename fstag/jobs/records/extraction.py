@@ -1,7 +1,9 @@
 """The results that users get: entities with values and groups, and the data that they make up."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, TypedDict
+from typing import Any
+
+from typing_extensions import TypedDict  # pydantic cannot describe typing's before Python 3.12
 
 from fstag.core.entities import Entity
 from fstag.core.examples import ScoredSpan, Span
@@ -33,8 +35,8 @@ def finish(fields: Fields, document: Document, selected: Iterable[tuple[Span, fl
     spans = sorted(as_scored(selected))
     groups = {
         span: number
-        for labels in fields.records.values()
-        for number, record in enumerate(records_of(labels, document, spans))
+        for name in fields.records
+        for number, record in enumerate(records_of(fields, name, document, spans))
         for span, _ in record
     }
     return [_entity(fields, document, found, groups.get(found.span)) for found in spans]

@@ -10,6 +10,7 @@ from fstag.core.labels import Label, check_record_names
 from fstag.core.schema import Schema
 from fstag.jobs.records.captions import Captions
 from fstag.jobs.records.document import Document
+from fstag.jobs.records.settings import RecordSettings
 from fstag.values import Reading
 
 
@@ -25,10 +26,11 @@ class Fields:
         self,
         schema: Schema,
         thresholds: Mapping[str, float],
+        settings: RecordSettings,
         canonical: Callable[[str, Span], str | None] = lambda text, span: None,
         order: Sequence[str] = (),
     ) -> None:
-        self.schema, self.thresholds, self._canonical = schema, thresholds, canonical
+        self.schema, self.thresholds, self.settings, self._canonical = schema, thresholds, settings, canonical
         self.labels = {label.name: label for label in field_labels(schema, order)}
         self.records: dict[str, list[Label]] = {}
         for label in self.labels.values():

@@ -13,35 +13,25 @@ import regex
 from fstag.core.examples import ScoredSpan
 from fstag.core.labels import Label
 from fstag.jobs.records.document import Document
+from fstag.jobs.records.settings import RecordSettings
 
-# What a cut gains from the text between two spans. Only the first that is found counts.
-_BREAKS = (
-    (regex.compile(r"\n\s*+(?:[-*•\n]|\d{1,3}[.)]\s)|\n[^\S\n]*+\n"), 4.0),
-    (regex.compile(r"\n"), 3.0),
-    (regex.compile(r"[.!?;](?:\s|$)|[。；]"), 2.0),
-    (regex.compile(r"(?i)[,&+，、]|\b(?:and|plus|also|then|und|et|y|e|en)\b"), 1.0),
-)
-# What it gains if the next record begins with the same label as the first one.
-_SAME_BEGINNING = 0.75
-# What it loses if the next record begins with a many-valued label, which usually follows what it belongs to.
-_BEGINS_WITH_MANY = 1.25
-# More than any cut gains, so that a break alone never begins a record.
-_RECORD_COST = 5.0
-# Where no label calls for a cut, each line is a record.
-_RECORD_COST_OF_LISTS = 2.9
-_MOST_UNITS = 100
-# A line of prose with this many characters may have been broken only because it was full.
-_FULL_LINE = 60
+# What may stand between two spans, from the strongest break down.
+_PARAGRAPH = regex.compile(r"\n\s*+(?:[-*•\n]|\d{1,3}[.)]\s)|\n[^\S\n]*+\n")
+_LINE = regex.compile(r"\n")
+_SENTENCE = regex.compile(r"[.!?;](?:\s|$)|[。；]")
+_COMMA = regex.compile(r"(?i)[,&+，、]|\b(?:and|plus|also|then|und|et|y|e|en)\b")
 
 # Spans that are not to be parted.
 Unit = list[ScoredSpan]
 
 
-def group(labels: Sequence[Label], document: Document, spans: Sequence[ScoredSpan]) -> list[list[ScoredSpan]]:
+def group(
+    labels: Sequence[Label], document: Document, spans: Sequence[ScoredSpan], settings: RecordSettings
+) -> list[list[ScoredSpan]]:
     """The records in text order, from the spans of one record's labels, which are in text order too."""
     by_name = {label.name: label for label in labels}
     units = _units(by_name, document, spans)
-    cuts = _best_cuts(by_name, document, units)
+    cuts = _best_cuts(by_name, document, units, settings)
     return [[span for unit in units[start:end] for span in unit] for start, end in pairwise(cuts)]
 
 
@@ -56,16 +46,18 @@ def _units(labels: Mapping[str, Label], document: Document, spans: Sequence[Scor
     return units
 
 
-def _best_cuts(labels: Mapping[str, Label], document: Document, units: Sequence[Unit]) -> list[int]:
+def _best_cuts(
+    labels: Mapping[str, Label], document: Document, units: Sequence[Unit], settings: RecordSettings
+) -> list[int]:
     """The number of each record's first unit, and then the number of units."""
     singles = [{span.label for span, _ in unit if not labels[span.label].holds_many} for unit in units]
-    cost = _RECORD_COST_OF_LISTS if all(label.holds_many for label in labels.values()) else _RECORD_COST
-    gains = [0.0, *(_gain(labels, document, units, place) for place in range(1, len(units)))]
+    cost = settings.list_record_cost if all(label.holds_many for label in labels.values()) else settings.record_cost
+    gains = [0.0, *(_gain(labels, document, units, place, settings) for place in range(1, len(units)))]
     best, last_start = [0.0], [0]  # for the units before each place
     for end in range(1, len(units) + 1):
         held: set[str] = set()
         options = []
-        for start in reversed(range(max(0, end - _MOST_UNITS), end)):
+        for start in reversed(range(max(0, end - settings.most_units), end)):
             if held & singles[start]:
                 break
             held |= singles[start]
@@ -79,18 +71,30 @@ def _best_cuts(labels: Mapping[str, Label], document: Document, units: Sequence[
     return cuts[::-1]
 
 
-def _gain(labels: Mapping[str, Label], document: Document, units: Sequence[Unit], place: int) -> float:
+def _gain(
+    labels: Mapping[str, Label], document: Document, units: Sequence[Unit], place: int, settings: RecordSettings
+) -> float:
     """What speaks for a cut before this unit."""
     before, after, first = units[place - 1][-1].span, units[place][0].span, units[0][0].span
     gap = document.text[before.end : after.start]
-    gain = 0.0 if _is_wrap(document, before.end, gap) else next((gain for at, gain in _BREAKS if at.search(gap)), 0.0)
+    gain = 0.0 if _is_wrap(document, before.end, gap, settings.full_line) else _gain_of_break(gap, settings)
     if after.label == first.label != before.label:
-        return gain + _SAME_BEGINNING
+        return gain + settings.same_beginning_gain
     follows_something = labels[after.label].holds_many and not all(label.holds_many for label in labels.values())
-    return gain - _BEGINS_WITH_MANY * follows_something
+    return gain - settings.many_first_cost * follows_something
 
 
-def _is_wrap(document: Document, position: int, gap: str) -> bool:
+def _gain_of_break(gap: str, settings: RecordSettings) -> float:
+    gains = {
+        _PARAGRAPH: settings.paragraph_gain,
+        _LINE: settings.line_gain,
+        _SENTENCE: settings.sentence_gain,
+        _COMMA: settings.comma_gain,
+    }
+    return next((gain for kind, gain in gains.items() if kind.search(gap)), 0.0)
+
+
+def _is_wrap(document: Document, position: int, gap: str, full_line: int) -> bool:
     line = document.layout.line_number(position)
-    is_full = position - document.layout.extents[line][0] >= _FULL_LINE and not document.layout.is_row(line)
+    is_full = position - document.layout.extents[line][0] >= full_line and not document.layout.is_row(line)
     return is_full and gap.isspace() and gap.count("\n") == 1

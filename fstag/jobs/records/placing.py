@@ -13,35 +13,14 @@ from fstag.jobs.records.captions import caption_at, column_cells, words_of
 from fstag.jobs.records.document import Document
 from fstag.jobs.records.fields import Fields
 from fstag.jobs.records.layout import Cell, Layout, Table
+from fstag.jobs.records.settings import RecordSettings
 
 Scores = dict[Span, float]
-
-# What a span's odds are multiplied by if its caption is surely its label's, and divided by if surely another's.
-_ODDS_OF_CAPTION = 100.0
-_ODDS_AGAINST_CAPTION = 20.0
-# The score of a cell that its caption speaks for, before its odds are multiplied.
-_CAPTIONED_PRIOR = 0.03
-_LONGEST_VALUE = 80  # characters
-# What a score is multiplied by in a place where such a span seldom is, such as a heading.
-_OUT_OF_PLACE = 0.15
-# A line with spans of two of a record's labels that score this much is a record, table or not.
-_LIKELY = 0.5
-# The odds that a record's table has a column for a given label of the record.
-_ODDS_OF_COLUMN = 10.0
-# No column is ruled out for a label whose type it has, and none is sure to have a label.
-_LEAST_COLUMN_SCORE, _LEAST_UNLABELLED = 0.005, 0.05
-# How much of a cell's score for a label is its column's.
-_COLUMN_SHARE = 0.8
-# The weight of a whole cell beside the model's own spans in it, for a label with examples and for one without.
-_WHOLE_CELL, _WHOLE_CELL_UNSHOWN = 0.3, 1.0
-_MATCHING_ROUNDS = 20
-# A table is a record's if the scores of its labels add up to this in each row.
-_LEAST_ROW_WEIGHT = 0.4
 
 
 def by_captions(fields: Fields, document: Document, scores: Scores) -> Scores:
     """A value gains from a caption of its label, even if the model passed it over, and loses from another's."""
-    layout, scores = document.layout, dict(scores)
+    settings, layout, scores = fields.settings, document.layout, dict(scores)
     in_columns = column_cells(layout)
     leanings = {}
 
@@ -55,18 +34,21 @@ def by_captions(fields: Fields, document: Document, scores: Scores) -> Scores:
 
     for cell in layout.cells:
         for label in fields.placed_labels:
-            for span in _values_in(document, cell, label):
+            for span in _values_in(fields, document, cell, label):
                 if leaning(span) > 0:
-                    scores[span] = max(scores.get(span, 0.0), _CAPTIONED_PRIOR * leaning(span))
+                    scores[span] = max(scores.get(span, 0.0), settings.captioned_prior * leaning(span))
     placed = {label.name for label in fields.placed_labels}
     found = {span: leaning(span) for span in scores if span.label in placed}
-    odds = {span: (_ODDS_OF_CAPTION if lean > 0 else _ODDS_AGAINST_CAPTION) ** lean for span, lean in found.items()}
+    odds = {
+        span: (settings.caption_odds if lean > 0 else settings.other_caption_odds) ** lean
+        for span, lean in found.items()
+    }
     return rescaled(scores, odds)
 
 
 def by_tables(fields: Fields, document: Document, scores: Scores) -> Scores:
     """The cells of a column share a label, and a label that has a column has few spans outside it."""
-    layout, scores = document.layout, dict(scores)
+    settings, layout, scores = fields.settings, document.layout, dict(scores)
     overlapping = Overlaps(as_scored(scores.items()))
     widths: dict[str, int] = {}  # for a label that has a column, that of its table
     out_of_place: set[Span] = set()
@@ -85,21 +67,21 @@ def by_tables(fields: Fields, document: Document, scores: Scores) -> Scores:
                 for span, score in agreed.items()
                 if score > fields.thresholds[span.label]
             }
-    out_of_place.update(_strays(layout, scores, widths))
+    out_of_place.update(_strays(layout, scores, widths, settings.likely))
     return {
-        span: score * (_OUT_OF_PLACE if span in out_of_place and score < CERTAIN else 1)
+        span: score * (settings.out_of_place if span in out_of_place and score < CERTAIN else 1)
         for span, score in scores.items()
     }
 
 
-def _strays(layout: Layout, scores: Scores, widths: Mapping[str, int]) -> Iterator[Span]:
+def _strays(layout: Layout, scores: Scores, widths: Mapping[str, int], likely: float) -> Iterator[Span]:
     """Spans of a column's label in a line that is too short for a row, and that does not read as a record either."""
     by_line = defaultdict(list)
     for span in scores:
         if span.label in widths:
             by_line[layout.line_number(span.start)].append(span)
     for number, spans in by_line.items():
-        if len({span.label for span in spans if scores[span] > _LIKELY}) < 2:
+        if len({span.label for span in spans if scores[span] > likely}) < 2:
             yield from (span for span in spans if 2 * len(layout.lines[number]) <= widths[span.label])
 
 
@@ -109,21 +91,23 @@ def _record_of(fields: Fields, table: Table, in_table: Iterable[ScoredSpan]) -> 
     for span, score in sorted(in_table):
         weights[fields.labels[span.label].record or ""] += score
     best = max(weights, key=weights.__getitem__, default="")
-    return fields.records[best] if best and weights[best] > _LEAST_ROW_WEIGHT * len(table.rows) else []
+    is_enough = weights[best] > fields.settings.least_row_weight * len(table.rows)
+    return fields.records[best] if best and is_enough else []
 
 
 def _agreed(fields: Fields, document: Document, table: Table, labels: Sequence[Label], overlapping: Overlaps) -> Scores:
     """The scores of a table's spans, once each label has been matched with at most one column."""
-    columns = [column for column in table.columns if column]
+    settings, columns = fields.settings, [column for column in table.columns if column]
     shares = [
         [[_shares(fields, document, cell, label, overlapping) for cell in column] for label in labels]
         for column in columns
     ]
-    means = np.array([[np.mean([mass for mass, _ in cells]) for cells in of_column] for of_column in shares])
-    possible = np.array([[np.mean([bool(spans) for _, spans in cells]) for cells in of_column] for of_column in shares])
-    matched = _matched(np.maximum(means, _LEAST_COLUMN_SCORE * possible))
+    means = np.array([[np.mean([mass for mass, _ in cells]) for cells in of_labels] for of_labels in shares])
+    possible = np.array([[np.mean([bool(spans) for _, spans in cells]) for cells in of_labels] for of_labels in shares])
+    matched = _matched(np.maximum(means, settings.least_column_score * possible), settings)
+    of_column, of_cell = settings.column_share, 1 - settings.column_share
     return {
-        span: share * min(_COLUMN_SHARE * matched.item(column, label) + (1 - _COLUMN_SHARE) * mass, MOST_LIKELY)
+        span: share * min(of_column * matched.item(column, label) + of_cell * mass, MOST_LIKELY)
         for column, label in np.ndindex(matched.shape)
         for mass, spans in shares[column][label]
         for span, share in spans.items()
@@ -137,20 +121,21 @@ def _shares(
     own = {span: score for span, score in overlapping(cell.start, cell.end) if span.label == label.name}
     weights = defaultdict(float, {span: own[span] for span in own if cell.start <= span.start and span.end <= cell.end})
     has_its_value = label.type and any(fields.reading(document, span) for span in weights)
-    for span in () if has_its_value else _values_in(document, cell, label):
-        weights[span] += _WHOLE_CELL if label.name in fields.schema.shown_labels else _WHOLE_CELL_UNSHOWN
+    for span in () if has_its_value else _values_in(fields, document, cell, label):
+        is_shown = label.name in fields.schema.shown_labels
+        weights[span] += fields.settings.cell_weight if is_shown else fields.settings.unshown_cell_weight
     total = sum(weights.values())
     return min(sum(own.values()), 1.0), {span: weight / total for span, weight in weights.items() if weight}
 
 
-def _matched(means: NDArray[np.float64]) -> NDArray[np.float64]:
+def _matched(means: NDArray[np.float64], settings: RecordSettings) -> NDArray[np.float64]:
     """The chance of each (column, label) if no column has two labels and no label two columns.
 
     This is belief propagation for a matching: each side in turn discounts the pairs that it has other uses for.
     """
-    odds = _ODDS_OF_COLUMN * means / np.maximum(1 - means.sum(1, keepdims=True), _LEAST_UNLABELLED)
+    odds = settings.column_odds * means / np.maximum(1 - means.sum(1, keepdims=True), settings.least_unlabelled)
     label_is_free = np.ones_like(odds)
-    for _ in range(_MATCHING_ROUNDS):
+    for _ in range(settings.matching_rounds):
         offered = odds * label_is_free
         wanted = odds / (1 + offered.sum(1, keepdims=True) - offered)
         label_is_free = 1 / (1 + wanted.sum(0, keepdims=True) - wanted)
@@ -158,10 +143,10 @@ def _matched(means: NDArray[np.float64]) -> NDArray[np.float64]:
     return offered / (1 + offered.sum(1, keepdims=True))
 
 
-def _values_in(document: Document, cell: Cell, label: Label) -> Iterator[Span]:
+def _values_in(fields: Fields, document: Document, cell: Cell, label: Label) -> Iterator[Span]:
     """The spans that would give the label this cell's value."""
     if label.type:
         extents = [(value.start, value.end) for value in document.values_in(label.type, cell.start, cell.end)]
     else:
-        extents = [(cell.start, cell.end)] if cell.end - cell.start <= _LONGEST_VALUE else []
+        extents = [(cell.start, cell.end)] if cell.end - cell.start <= fields.settings.longest_value else []
     return (Span(start, end, label.name) for start, end in extents if document.may_be_span(start, end))

@@ -4,7 +4,9 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, NotRequired, TypedDict
+from typing import Any, NamedTuple, NotRequired
+
+from typing_extensions import TypedDict  # pydantic cannot describe typing's before Python 3.12
 
 from fstag.core.examples import ScoredSpan
 from fstag.jobs.records.candidates import Overlaps
@@ -19,12 +21,6 @@ UNREADABLE = "unreadable"
 TWO_WAYS = "reads in two ways"
 INCOMPLETE = "incomplete record"
 
-# A value whose score is below this is in doubt.
-_SURE = 0.5
-# So is one whose rival has this share of its score, and an empty field with a candidate at this share of the threshold.
-_CLOSE_SHARE = 0.5
-# How likely a field is taken to be wrong, for the reasons that have no score of their own.
-_RISKS = {MISSING: 0.9, UNREADABLE: 0.9, INCOMPLETE: 0.6, TWO_WAYS: 0.4}
 # A user who marks a text settles which spans it has, but not how they read.
 _DESPITE_MARKS = (MISSING, UNREADABLE, TWO_WAYS)
 
@@ -108,44 +104,45 @@ def _usual_in_records(slots: Sequence[Slot]) -> set[str]:
 
 
 def _doubts(fields: Fields, document: Document, slot: Slot, taken: Overlaps, is_expected: bool) -> Iterator[_Doubt]:
-    others = [found for found in slot.candidates if not _is_settled(found, taken)]
+    settings = fields.settings
+    others = [found for found in slot.candidates if not _is_settled(found, taken, settings.close_share)]
     near = Overlaps(others)
     for found in slot.taken:
         rivals = near(found.span.start, found.span.end) if slot.label.holds_many else others
         yield _of_value(fields, document, found, rivals)
     if not slot.taken and (slot.label.required or is_expected):
-        reason = MISSING if slot.group is None else INCOMPLETE
-        yield _Doubt(_RISKS[reason], reason)
+        is_in_record = slot.group is not None
+        yield _Doubt(settings.incomplete_risk, INCOMPLETE) if is_in_record else _Doubt(settings.missing_risk, MISSING)
     elif not slot.taken or slot.label.holds_many:
         own = Overlaps(slot.taken)
         left_out = [found for found in others if not any(own(found.span.start, found.span.end))]
         if best := max(left_out, key=lambda found: found.score, default=None):
-            is_close = best.score > _CLOSE_SHARE * fields.thresholds[slot.label.name]
+            is_close = best.score > settings.close_share * fields.thresholds[slot.label.name]
             yield _Doubt(best.score, LOW_SCORE if is_close else None, f"left out: {_words(document, best)}")
 
 
-def _is_settled(found: ScoredSpan, taken: Overlaps) -> bool:
+def _is_settled(found: ScoredSpan, taken: Overlaps, close_share: float) -> bool:
     """Whether the span was taken, or its words went to another field by a wide margin."""
     return any(
-        span == found.span or (span.label != found.span.label and _CLOSE_SHARE * score > found.score)
+        span == found.span or (span.label != found.span.label and close_share * score > found.score)
         for span, score in taken(found.span.start, found.span.end)
     )
 
 
 def _of_value(fields: Fields, document: Document, found: ScoredSpan, others: Iterable[ScoredSpan]) -> _Doubt:
-    reading = fields.reading(document, found.span)
+    settings, reading = fields.settings, fields.reading(document, found.span)
     if reading is None:
-        return _Doubt(_RISKS[UNREADABLE], UNREADABLE, _words(document, found))
+        return _Doubt(settings.unreadable_risk, UNREADABLE, _words(document, found))
     rivals = [other for other in others if not _is_same(fields.value(document, other.span), reading.value)]
     rival = max(rivals, key=lambda other: other.score, default=None)
     risk = max(1 - found.score, rival.score / (rival.score + found.score) if rival else 0)
     if reading.ambiguous:
-        either = 1 - (1 - risk) * (1 - _RISKS[TWO_WAYS])
+        either = 1 - (1 - risk) * (1 - settings.two_ways_risk)
         other_way = reading.rival if isinstance(reading.rival, str) else json.dumps(reading.rival)
         return _Doubt(either, TWO_WAYS, f"or {other_way}")
-    if rival and rival.score >= _CLOSE_SHARE * found.score:
+    if rival and rival.score >= settings.close_share * found.score:
         return _Doubt(risk, RIVAL, _words(document, rival))
-    return _Doubt(risk, LOW_SCORE if found.score < _SURE else None)
+    return _Doubt(risk, LOW_SCORE if found.score < settings.sure else None)
 
 
 def _is_same(other: Any, value: Any) -> bool:
