@@ -4,9 +4,10 @@
 
 The public repositories that DATA lacks are cloned into it as <owner>/<repository>, and converted. Each stage in
 recipes/stages.py runs after those that it needs, and a killed run resumes from the runs folder. The result replaces
-fstag/checkpoints/<name>. To run only the last stages, give checkpoints that stand for earlier ones:
+fstag/checkpoints/<name>. To run only the last stage, give checkpoints that stand for earlier ones. Those that the
+bundled ones went on from are in fstag/checkpoints at commit 22131d5:
 
-    python -m recipes.bundle small --data DATA --stage small-4 --given small-3=small --given base-3=base
+    python -m recipes.bundle small --data DATA --given small-3=EARLIER/small --given base-3=EARLIER/base
 """
 
 import argparse
@@ -30,6 +31,7 @@ from recipes.stages import RECIPES, STAGES, Recipe
 
 ENGLISH_SCORES = selection.COMMANDS + selection.PROSE
 WORLD_SCORES = (*selection.COMMANDS, "xsid:de", "xsid:ar", "xsid:zh", "wikipedia_ja", "hinglish_top")
+ROUNDING_SHARE = 1e-4  # of the strongest direction of an update; a weaker one comes from rounding
 
 
 def update_between(public: nn.Module, trained: nn.Module, rank: int) -> Update:
@@ -42,7 +44,9 @@ def update_between(public: nn.Module, trained: nn.Module, rank: int) -> Update:
 
 
 def _strongest(change: Tensor, rank: int) -> tuple[Tensor, Tensor]:
+    """A layer that a later stage left frozen has fewer directions, and keeps only those."""
     outputs, strengths, inputs = torch.linalg.svd(change, full_matrices=False)
+    rank = min(rank, int((strengths > ROUNDING_SHARE * strengths[0]).sum()))
     roots = strengths[:rank].sqrt()
     return roots[:, None] * inputs[:rank], outputs[:, :rank] * roots
 
@@ -79,8 +83,13 @@ def main() -> None:
     families = STAGES[stage].families
     fetch(options.data, shares.WORLD_FILES if "languages" in families else shares.ENGLISH_FILES if families else ())
     given = {name: locate(checkpoint) for name, checkpoint in (one.split("=", 1) for one in options.given)}
-    model = Runs(options.data, options.runs, options.precision, given).model(stage)
-    finish(model, recipe, options.data, options.bundle / options.name)
+    runs = Runs(options.data, options.runs, options.precision, given)
+    finish(
+        runs.averaged(stage, recipe.kept if stage == recipe.stage else 1.0),
+        recipe,
+        options.data,
+        options.bundle / options.name,
+    )
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from fstag.core.examples import copy_key
 from fstag.core.rows import in_domain
 from fstag.encoding.shapes import SHAPES_NAME
 from fstag.training.job import new_model
+from fstag.training.parts import keep_share
 from recipes import corpora, shares
 from recipes.converted import read_domains
 from recipes.mixture import Mixture
@@ -41,6 +42,13 @@ class Runs:
         if not (location / "config.json").exists():
             self._train(STAGES[name], location)
         return AutoModel.from_pretrained(location)
+
+    def averaged(self, name: str, kept: float) -> fstag.FewShotTaggingModel:
+        """The model that a stage ends with, with only this share of what that stage changed."""
+        model = self.model(name)
+        if kept < 1:
+            keep_share(model, self._start(STAGES[name]).state_dict(), kept)
+        return model
 
     def _train(self, stage: Stage, folder: Path) -> None:
         model, settings = self._start(stage), replace(stage.training, mixed_precision=self.precision)

@@ -52,9 +52,11 @@ class Stage:
 class Recipe:
     """
     Args:
-        rank: The update is cut to this many directions. 0 keeps it whole.
+        rank: The update is cut to this many directions. 0 keeps it whole. A later stage's update is far weaker than
+            the earlier ones', and would be the first to be cut, so their ranks are added.
         settings: Those that training does not depend on. They were chosen on the selection corpora.
         making: Sentences for the card.
+        kept: The share of the last stage's change that stays. Below 1, the weights are averaged with the earlier ones.
     """
 
     stage: str
@@ -62,6 +64,7 @@ class Recipe:
     settings: Mapping[str, object]
     languages: tuple[str, ...] = ("en",)
     making: tuple[str, ...] = ()
+    kept: float = 1.0
 
 
 def on_a_gpu(steps: int, rank: int, rate: float, head_rate: float = 1e-3, seed: int = 0) -> fstag.TrainingSettings:
@@ -120,10 +123,19 @@ _LANGUAGES = "en ar bn da de el es et fa fi fr he hi id it ja kk ko lt lv nl pl 
 _IN_ANY_LANGUAGE = {"intents": asdict(_WORLD_INTENTS), "redaction_threshold": 0.1}
 
 _BY_LARGE = f"The model also learned from a teacher, which was {LARGE[0]} (MIT) trained on the same data."
+ON_DOCUMENTS = (
+    "Its last stage learned from the labels of the written passages. On the English public corpora, its teacher in "
+    "that stage was the base model as it stood before it."
+)
+
+# Training leaves a model too sure on corpora that it has not seen, and the temperature makes up for that.
+_CALIBRATED = {"temperature": 1.3, "threshold": 0.25, "records": asdict(fstag.RecordSettings(usual_share=0.25))}
+_BASE = _in_english(_BASE_INTENTS) | _CALIBRATED | {"redaction_threshold": 0.03}
+_SMALL = _in_english(_SMALL_INTENTS) | _CALIBRATED | {"redaction_threshold": 0.05}
 
 RECIPES = {
-    "base": Recipe("base-3", 64, _in_english(_BASE_INTENTS) | {"redaction_threshold": 0.02}, making=(_BY_LARGE,)),
-    "small": Recipe("small-3", 0, _in_english(_SMALL_INTENTS), making=(_BY_LARGE,)),
+    "base": Recipe("base-4", 64 + 16, _BASE, making=(_BY_LARGE, ON_DOCUMENTS)),
+    "small": Recipe("small-4", 0, _SMALL, making=(_BY_LARGE, ON_DOCUMENTS), kept=0.6),
     "multilingual": Recipe("multilingual-1", 96, _IN_ANY_LANGUAGE, tuple(_LANGUAGES.split())),
     "ltapnet": Recipe("ltapnet-1", 16, _in_english(_PLAIN_INTENTS)),
     "dcen": Recipe("dcen-1", 16, _in_english(_PLAIN_INTENTS)),

@@ -68,6 +68,15 @@ def test_an_update_is_the_change_to_each_layer_or_its_best_approximation():
     assert torch.isclose((change - up @ down).norm(), torch.linalg.svdvals(change)[4:].norm(), rtol=1e-4)
 
 
+def test_an_update_of_a_lower_rank_than_allowed_is_stored_whole_and_no_larger():
+    public, trained = (torch.nn.Sequential(torch.nn.Linear(30, 20)) for _ in range(2))
+    change = torch.randn(20, 3) @ torch.randn(3, 30)
+    trained[0].weight.data = public[0].weight.data + change
+    [(down, up)] = update_between(public, trained, rank=8).values()
+    assert len(down) == 3
+    torch.testing.assert_close(up @ down, change, atol=1e-4, rtol=0)
+
+
 @pytest.mark.parametrize("part", ["english", "world"])
 def test_the_written_passages_give_tasks_with_examples_with_names_and_with_both(make_model, monkeypatch, part):
     monkeypatch.setattr("recipes.passages.FILLINGS", 1)
@@ -204,6 +213,8 @@ def test_a_stage_runs_after_those_that_it_needs_and_changes_only_what_is_stored(
     }
     assert changed == {"word_shapes", *(f"{name}.weight" for name in update_between(earlier.encoder, later.encoder, 0))}
     assert earlier.encoder.word_shapes.any() and earlier.head.word_centre.any()
+    for name, weight in runs.averaged("second", 0.25).named_parameters():
+        torch.testing.assert_close(weight, 0.25 * later.get_parameter(name) + 0.75 * earlier.get_parameter(name))
 
 
 def test_the_fitted_rescorer_corrects_a_model_that_proposes_too_much(make_tagger):

@@ -22,10 +22,10 @@ ITEM = {"product": {"record": "item"}, "quantity": {"record": "item"}, "price": 
 PIZZA = {"count": {"record": "pizza"}, "size": {"record": "pizza"}, "topping": {"record": "pizza", "many": True}}
 
 
-def fields_of(labels, examples=()):
+def fields_of(labels, examples=(), **settings):
     schema = Schema(map(parse_markup, examples), to_labels(labels))
     return records.Fields(
-        schema, dict.fromkeys(schema.tag_set.labels, THRESHOLD), records.RecordSettings(), order=list(labels)
+        schema, dict.fromkeys(schema.tag_set.labels, THRESHOLD), records.RecordSettings(**settings), order=list(labels)
     )
 
 
@@ -40,8 +40,8 @@ def scored(text, *entries):
     return [(Span(text.index(words), text.index(words) + len(words), label), score) for words, label, score in entries]
 
 
-def extract(labels, text, *entries, examples=()):
-    fields, document = fields_of(labels, examples), records.Document(text)
+def extract(labels, text, *entries, examples=(), **settings):
+    fields, document = fields_of(labels, examples, **settings), records.Document(text)
     candidates = records.reweigh(fields, document, scored(text, *entries))
     return records.extract(fields, document, select(candidates), candidates)
 
@@ -242,6 +242,17 @@ def test_the_ends_of_a_range_may_be_two_fields():
 
 
 DUE = {"due_date": {"type": "date", **ONE}}
+
+
+@pytest.mark.parametrize("usual_share, price", [(1.0, None), (0.25, "65")])
+def test_a_record_takes_a_weak_span_only_for_a_field_that_the_others_have(usual_share, price):
+    entries = ("lamps", "product", 0.9), ("24", "price", 0.9), ("desks", "product", 0.9)
+    weak = ("65", "price", 0.1), ("more", "quantity", 0.1)
+    found = extract(ITEM, "lamps at 24, and more desks at 65", *entries, *weak, usual_share=usual_share)
+    assert found["data"]["item"][1] == {"product": "desks", "quantity": None, "price": price}
+    assert {"price"} <= {reason["label"] for reason in found["review"]}
+
+
 TWO_DATES = ("2026-03-03", "due_date", 0.7), ("2026-04-02", "due_date", 0.1)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -16,9 +17,10 @@ from fstag.models.evidence import starting_weights
 from fstag.scoring import evidence, ridge
 from fstag.scoring.arrays import gelu
 from fstag.scoring.evidence import emitting, fitting
-from tests.tiny import SUPPORT, emissions_of, spans_of
+from tests.tiny import ROOT, SUPPORT, emissions_of, spans_of
 
 SIZE, LABELS = 10, 3
+PROTOTYPE_COMMIT = "22131d5"
 REFERENCE = json.loads(Path(__file__).with_name("evidence_reference.json").read_bytes())
 
 
@@ -205,8 +207,15 @@ def test_settings_that_it_cannot_take_are_refused(settings):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", sorted({case["model"] for case in REFERENCE}))
-def test_the_bundled_weights_give_what_the_prototype_that_trained_them_gave(name):
-    tagger = fstag.load(name)
+def test_the_prototypes_weights_give_what_they_gave_in_the_prototype(name, tmp_path):
+    """They are the checkpoints that the last stage of training started from."""
+    for file in ("config.json", "update.safetensors"):
+        command = ["git", "show", f"{PROTOTYPE_COMMIT}:fstag/checkpoints/{name}/{file}"]
+        shown = subprocess.run(command, cwd=ROOT, capture_output=True, check=False)
+        if shown.returncode:
+            pytest.skip("this copy has no git history")
+        (tmp_path / file).write_bytes(shown.stdout)
+    tagger = fstag.load(tmp_path, backend="torch")
     for case in (case for case in REFERENCE if case["model"] == name):
         found = tagger(case["text"], support=case["support"], labels=case["labels"], threshold=0.1)
         assert spans_of(found) == [(span["start"], span["end"], span["label"]) for span in case["spans"]]

@@ -19,7 +19,7 @@ pytestmark = pytest.mark.slow
 LEAST_F1 = 0.88
 LEAST_F1_FROM_NAMES = 0.45
 LEAST_HARD_TEXTS = 15
-KNOWN_WRONG = ("where is order 3f2b", "The board met", "no ham,", "this is Priya Nair,", "add salt butter")
+KNOWN_WRONG = ("where is order 3f2b", "The board met", "no ham,", "add salt butter")
 MOST_OFF_TOPIC = 0.07
 MOST_MISCALIBRATION = 0.15
 
@@ -56,7 +56,6 @@ def hard_texts(base):
     return len(hard["cases"]), wrong
 
 
-@pytest.mark.xfail(strict=True, reason="the bundled weights get 14 of the 19")
 def test_text_as_people_have_it(hard_texts):
     count, wrong = hard_texts
     assert count - len(wrong) >= LEAST_HARD_TEXTS, wrong

@@ -1,5 +1,6 @@
 """Filling the fields of a text and of its records. A one-valued field takes its likeliest span."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -54,6 +55,13 @@ def records_of(
     return group(fields.records[record], document, own, fields.settings)
 
 
+def usual_in_records(slots: Sequence[Slot]) -> set[str]:
+    """The one-valued labels that at least half of their records have."""
+    records = Counter(slot.label.name for slot in slots if slot.group is not None and not slot.label.holds_many)
+    filled = Counter(slot.label.name for slot in slots if slot.taken)
+    return {name for name, count in records.items() if 2 * filled[name] >= count}
+
+
 def _slots(
     labels: Sequence[Label], number: int | None, taken: Iterable[ScoredSpan], candidates: Iterable[ScoredSpan]
 ) -> list[Slot]:
@@ -96,14 +104,24 @@ def _fill_empty(fields: Fields, document: Document, slots: Sequence[Slot], overl
         freed = sum(score for span, score in overlapping(start, end) if span in beaten)
         return ScoredSpan(found.span, found.score / max(1 - freed, found.score + fields.settings.least_remainder))
 
+    usual = usual_in_records(slots)
     empty = [slot for slot in slots if not slot.taken and (slot.label.required or not slot.label.holds_many)]
     offers = [(max(found, given_the_others(found)), slot) for slot in empty for found in slot.candidates]
     for (span, score), slot in sorted(offers, key=lambda offer: -offer[0].score):
-        takes_less = slot.label.required and not slot.label.patterns  # what no pattern matches is more likely absent
-        least = fields.thresholds[span.label] * (fields.settings.required_share if takes_less else 1)
+        least = _least_score(fields, slot.label, slot.label.name in usual)
         if score > least and not slot.taken and _is_free(used, span) and fields.reading(document, span):
             slot.taken = [ScoredSpan(span, score)]
             used[span.start : span.end] = b"\1" * (span.end - span.start)
+
+
+def _least_score(fields: Fields, label: Label, is_usual: bool) -> float:
+    """What an empty field asks of a span. It asks less where a value is to be expected."""
+    settings, threshold = fields.settings, fields.thresholds[label.name]
+    if label.patterns:  # what no pattern matches is more likely absent
+        return threshold
+    if label.required:
+        return threshold * settings.required_share
+    return threshold * settings.usual_share if is_usual else threshold
 
 
 def _beaten(fields: Fields, document: Document, slot: Slot) -> list[ScoredSpan]:

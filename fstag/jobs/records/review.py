@@ -1,7 +1,7 @@
 """Why an extraction needs a look, and how much."""
 
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, NotRequired
@@ -10,7 +10,7 @@ from typing_extensions import TypedDict  # pydantic cannot describe typing's bef
 
 from fstag.core.examples import ScoredSpan
 from fstag.jobs.records.candidates import Overlaps
-from fstag.jobs.records.choosing import Slot
+from fstag.jobs.records.choosing import Slot, usual_in_records
 from fstag.jobs.records.document import Document
 from fstag.jobs.records.fields import Fields
 
@@ -53,7 +53,7 @@ def review(
 ) -> tuple[list[Reason], float]:
     """The reasons, the gravest first, and the doubt: an estimate of how many values are wrong or missing."""
     taken = Overlaps(found for slot in slots for found in slot.taken)
-    expected = _usual_in_records(slots)
+    expected = usual_in_records(slots)
     is_marked = document.text in fields.shown_texts
     total, flagged = 0.0, []
     for slot in (*slots, *_outside_records(fields, slots, candidates)):
@@ -94,13 +94,6 @@ def _outside_records(fields: Fields, slots: Sequence[Slot], candidates: Iterable
         for label in labels:
             required = label.required and name not in found_records
             yield Slot(replace(label, required=required), None, [], by_label[label.name])
-
-
-def _usual_in_records(slots: Sequence[Slot]) -> set[str]:
-    """The one-valued labels that at least half of their records have."""
-    records = Counter(slot.label.name for slot in slots if slot.group is not None and not slot.label.holds_many)
-    filled = Counter(slot.label.name for slot in slots if slot.taken)
-    return {name for name, count in records.items() if 2 * filled[name] >= count}
 
 
 def _doubts(fields: Fields, document: Document, slot: Slot, taken: Overlaps, is_expected: bool) -> Iterator[_Doubt]:

@@ -44,6 +44,7 @@ class RecordSettings:
         most_units: A record has at most this many spans or rows.
         full_line: A line of prose with this many characters may have been broken only because it was full.
         required_share: A required field takes a span that has this share of its threshold.
+        usual_share: The same for a record's field that at least half of the text's records have.
         least_remainder: Keeps a span that the model all but ruled out from rising just because its rivals are gone.
         sure: A value that scores less is in doubt.
         close_share: So is one whose rival has this share of its score, and an empty field that has a span at this
@@ -89,6 +90,7 @@ class RecordSettings:
     full_line: int = 60
 
     required_share: float = 0.25
+    usual_share: float = 1.0
     least_remainder: float = 0.1
 
     sure: float = 0.5
