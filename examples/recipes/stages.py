@@ -120,7 +120,6 @@ _PLAIN_INTENTS = fstag.IntentSettings(*MINILM, int8=True)
 
 # Those with the most training text. The encoder knows about fifty.
 _LANGUAGES = "en ar bn da de el es et fa fi fr he hi id it ja kk ko lt lv nl pl pt ro ru sv th tr uk vi zh"
-_IN_ANY_LANGUAGE = {"intents": asdict(_WORLD_INTENTS), "redaction_threshold": 0.1}
 
 _BY_LARGE = f"The model also learned from a teacher, which was {LARGE[0]} (MIT) trained on the same data."
 ON_DOCUMENTS = (
@@ -132,11 +131,14 @@ ON_DOCUMENTS = (
 _CALIBRATED = {"temperature": 1.3, "threshold": 0.25, "records": asdict(fstag.RecordSettings(usual_share=0.25))}
 _BASE = _in_english(_BASE_INTENTS) | _CALIBRATED | {"redaction_threshold": 0.03}
 _SMALL = _in_english(_SMALL_INTENTS) | _CALIBRATED | {"redaction_threshold": 0.05}
+# Names in English give lower scores in other languages, where a higher threshold would lose too many spans.
+_WORLD_SCORES = _CALIBRATED | {"temperature": 1.15, "threshold": 0.2, "redaction_threshold": 0.1}
+_WORLD = {"intents": asdict(_WORLD_INTENTS)} | _WORLD_SCORES
 
 RECIPES = {
     "base": Recipe("base-4", 64 + 16, _BASE, making=(_BY_LARGE, ON_DOCUMENTS)),
     "small": Recipe("small-4", 0, _SMALL, making=(_BY_LARGE, ON_DOCUMENTS), kept=0.6),
-    "multilingual": Recipe("multilingual-1", 96, _IN_ANY_LANGUAGE, tuple(_LANGUAGES.split())),
+    "multilingual": Recipe("multilingual-4", 96 + 32, _WORLD, tuple(_LANGUAGES.split()), (ON_DOCUMENTS,)),
     "ltapnet": Recipe("ltapnet-1", 16, _in_english(_PLAIN_INTENTS)),
     "dcen": Recipe("dcen-1", 16, _in_english(_PLAIN_INTENTS)),
 }
