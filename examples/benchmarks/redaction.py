@@ -3,9 +3,7 @@
 python -m benchmarks.redaction --data DATA [--presidio PYTHON] [--models base small] [--tuning] [--thresholds 0.02 0.1]
 
 PYTHON is that of an environment with presidio-analyzer and spaCy's en_core_web_lg. Settings are chosen with `--tuning`,
-which takes other texts than the reported ones. A checkpoint's threshold is the highest of 0.02, 0.03, 0.05 and 0.1
-at which it leaves at most half a point more of all the sensitive text than at 0.02.
-Nothing is trained on either. Only letters and digits count.
+which takes other texts than the reported ones. Nothing is trained on either. Only letters and digits count.
 
 The chats, logs and forms are in `redaction_texts`. In the three corpora, the names of people and places are sensitive,
 and fstag is given the label `location` beside the preset. Their rows are sentences, so a document is five of them.

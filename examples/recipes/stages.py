@@ -127,13 +127,10 @@ ON_DOCUMENTS = (
     "that stage was the base model as it stood before it."
 )
 
-# Training leaves a model too sure on corpora that it has not seen, and the temperature makes up for that.
-_CALIBRATED = {"temperature": 1.3, "threshold": 0.25, "records": asdict(fstag.RecordSettings(usual_share=0.25))}
-_BASE = _in_english(_BASE_INTENTS) | _CALIBRATED | {"redaction_threshold": 0.03}
-_SMALL = _in_english(_SMALL_INTENTS) | _CALIBRATED | {"redaction_threshold": 0.05}
-# Names in English give lower scores in other languages, where a higher threshold would lose too many spans.
-_WORLD_SCORES = _CALIBRATED | {"temperature": 1.15, "threshold": 0.2, "redaction_threshold": 0.1}
-_WORLD = {"intents": asdict(_WORLD_INTENTS)} | _WORLD_SCORES
+_RECORDS = {"records": asdict(fstag.RecordSettings(usual_share=0.25))}
+_BASE = _in_english(_BASE_INTENTS) | _RECORDS | {"caution": 0.45, "redaction_threshold": 0.02}
+_SMALL = _in_english(_SMALL_INTENTS) | _RECORDS | {"caution": 0.35, "redaction_threshold": 0.03}
+_WORLD = {"intents": asdict(_WORLD_INTENTS)} | _RECORDS | {"caution": 0.45, "redaction_threshold": 0.05}
 
 RECIPES = {
     "base": Recipe("base-4", 64 + 16, _BASE, making=(_BY_LARGE, ON_DOCUMENTS)),

@@ -87,6 +87,8 @@ class FewShotTaggingConfig(PreTrainedConfig):
         emission_scale: Where the learned scale λ starts. By default, a value that suits the similarity.
         threshold: The pipeline's default; it returns the spans that score above it.
         temperature: Divides all scores before they become probabilities.
+        caution: Lowers a tagger's high scores, and keeps their order: p becomes p / (p + (1 - p)^(1 - caution)).
+        caution_spans: The caution is halved for a support that has this many spans for each label.
         redaction_threshold: The default threshold of `redact`.
         value_bonus: What a word of one of a label's known values adds to that label's emission.
         near_value_bonus: The same for a value with a typo or a plural ending. With None, those do not match at all.
@@ -120,6 +122,8 @@ class FewShotTaggingConfig(PreTrainedConfig):
     emission_scale: float | None = None
     threshold: float = 0.0
     temperature: float = 1.0
+    caution: float = Settings.caution
+    caution_spans: float = Settings.caution_spans
     redaction_threshold: float = 0.03
     value_bonus: float = 3.0
     near_value_bonus: float | None = None

@@ -19,7 +19,7 @@ from fstag.runtime.network import FittedHead, Network
 from fstag.runtime.rules import Rules
 from fstag.runtime.score import Block, batches_of_blocks, score
 from fstag.runtime.sentences import SentenceFeatures
-from fstag.runtime.weigh import weigh
+from fstag.runtime.weigh import caution_for, cautious, weigh
 
 CACHED_RULES = 4
 
@@ -32,6 +32,7 @@ class Fitted:
     head: FittedHead
     rules: Rules
     by_text: Mapping[str, list[Example]]
+    caution: float
 
 
 class Engine:
@@ -50,7 +51,7 @@ class Engine:
         by_text = defaultdict(list)
         for example in schema.examples:
             by_text[example.text].append(example)
-        return Fitted(schema.tag_set, head, rules, by_text)
+        return Fitted(schema.tag_set, head, rules, by_text, caution_for(schema, self.settings))
 
     def candidates(self, fitted: Fitted, examples: Sequence[Example], threshold: float = 0.0) -> list[list[ScoredSpan]]:
         """The likely spans of each example's text, which may overlap. Its own spans are not looked at.
@@ -93,4 +94,7 @@ class Engine:
         ]
         weighed = weigh(fitted.head, [reading for _, reading in constrained], least_score)
         for (units, _), spans in zip(constrained, weighed, strict=True):
-            yield [ScoredSpan(Span(units[start][0], units[end - 1][1], name), p) for (start, end, name), p in spans]
+            yield [
+                ScoredSpan(Span(units[start][0], units[end - 1][1], name), cautious(p, fitted.caution))
+                for (start, end, name), p in spans
+            ]

@@ -7,7 +7,7 @@ A setting that a stored config lacks takes its default, so each default is what 
 | 1 | It lists no files, its support is the only record of what `adapt` learned, and a graph has no checksum |
 | 2 | It has no rescorer, and `tuned_share` is one number |
 | 3 | It has no EvidenceCRF, no types, fields or records, and a graph ends with its own checksum |
-| 4 | Its config has no `records` |
+| 4 | Its config has no `records` and no `caution` |
 """
 
 from collections.abc import Mapping

@@ -26,6 +26,8 @@ class Settings:
     window_words: int
     least_score: float
     temperature: float
+    caution: float = 0.0
+    caution_spans: float = 20.0
     threshold: float
     redaction_threshold: float
     value_bonus: float
@@ -56,6 +58,8 @@ class Settings:
         check_count("window_words", self.window_words, 4)
         check_number("least_score", self.least_score, 1e-4)
         check_number("temperature", self.temperature, 0.01, 100)
+        check_number("caution", self.caution, 0, 0.9)
+        check_number("caution_spans", self.caution_spans, 0.01, 1e6)
         check_number("threshold", self.threshold)
         check_number("redaction_threshold", self.redaction_threshold)
         check_number("value_bonus", self.value_bonus, 0, 100)

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from fstag.core.examples import ScoredSpan
+from fstag.core.schema import Schema
 from fstag.runtime.network import FittedHead, Reading
+from fstag.runtime.settings import Settings
 
 _BATCH_CELLS = 1 << 22
 # A text joins a batch unless it would be padded to over twice its length, and this many words more.
@@ -17,6 +19,17 @@ def weigh(head: FittedHead, texts: Sequence[Reading], least_score: float) -> lis
         for row, spans in zip(rows, head.weigh([texts[row] for row in rows], least_score), strict=True):
             found[row] = spans
     return found
+
+
+def caution_for(schema: Schema, settings: Settings) -> float:
+    """A model is too sure of a task that it has seen little of, so its caution fades as the labels get examples."""
+    spans_a_label = sum(len(example.spans) for example in schema.examples) / len(schema.tag_set.labels)
+    return settings.caution / (1 + spans_a_label / settings.caution_spans)
+
+
+def cautious(score: float, caution: float) -> float:
+    """Lowers high scores the most. Their order stays, and so does a score of 1."""
+    return score / (score + (1 - score) ** (1 - caution)) if caution and score < 1 else score
 
 
 def _batches(lengths: list[int], tag_count: int) -> Iterator[list[int]]:

@@ -77,6 +77,26 @@ def test_lowering_the_threshold_finds_more_and_raising_it_only_removes(toy_check
         assert tagger(text, threshold=threshold) == [entity for entity in everything if entity["score"] > threshold]
 
 
+def test_caution_lowers_scores_less_as_labels_get_examples_and_leaves_marked_spans_certain(toy_checkpoint):
+    support = ["go to [rome](city) on [monday](date)", "fly to [oslo](city) [today](date)"]
+    plain, careful = (
+        fstag.Tagger(
+            fstag.KernelCRFForFewShotTagging.from_pretrained(
+                toy_checkpoint, temperature=5.0, span_choice="marginals", **own
+            ),
+            support=support,
+            threshold=0,
+        )
+        for own in ({}, {"caution": 0.5, "caution_spans": 2})
+    )
+    before = plain("a ticket to lima for today")
+    # Two spans for each label halve the caution.
+    wanted = [one | {"score": one["score"] / (one["score"] + (1 - one["score"]) ** 0.75)} for one in before]
+    assert any(one["score"] < other["score"] - 0.01 for one, other in zip(wanted, before, strict=True))
+    assert_same([careful("a ticket to lima for today")], [wanted])
+    assert [one["score"] for one in careful("go to rome on monday")] == pytest.approx([1, 1], abs=1e-6)
+
+
 @pytest.mark.parametrize("span_choice", ["path", "marginals"])
 def test_a_text_decoded_in_blocks_gets_the_spans_of_the_whole(make_tagger, monkeypatch, span_choice):
     labels = {"city": {"patterns": ["cape town"], "values": ["new york"]}}

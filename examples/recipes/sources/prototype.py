@@ -28,7 +28,10 @@ _WORLD = (*_COMMON, *(CATALOGUE[f"multilingual/{name}"].title for name in _LANGU
 
 TITLES = {"base": _ENGLISH, "small": _ENGLISH, "multilingual": _WORLD}
 
-_MADE = "A prototype of the recipe in examples/recipes made these weights, so the recipe will not give the same ones."
+_MADE = (
+    "A prototype of the recipe in examples/recipes made these weights, up to their last stage. So the recipe will not "
+    "give the same ones."
+)
 _LARGE = "FacebookAI/roberta-large (MIT; Liu et al. 2019)"
 _MPNET = "sentence-transformers/all-mpnet-base-v2 (Apache-2.0)"
 MAKING = {
