@@ -1,4 +1,4 @@
-"""Running an encoder's frozen linear layers in 8 bits, forwards and backwards, on a CPU that has AVX-512 VNNI.
+"""Running an encoder's frozen linear layers in 8 bits, forwards and backwards, on a CPU that has AVX2.
 
 torch's own quantized layers will not do: they have no backward pass, and round a whole batch by one scale.
 """
@@ -22,8 +22,8 @@ _SIGNS = torch.randint(2, (_BLOCK,), generator=torch.Generator().manual_seed(0))
 
 
 def check_available(device: torch.device) -> None:
-    if device.type != "cpu" or not torch.cpu.get_capabilities().get("avx512_vnni") or not shutil.which("cc"):
-        raise InputError("int8 runs only on a CPU with AVX-512 VNNI, and needs a C compiler named cc")
+    if device.type != "cpu" or not torch.cpu.get_capabilities().get("avx2") or not shutil.which("cc"):
+        raise InputError("int8 runs only on a CPU with AVX2, and needs a C compiler named cc")
 
 
 def use_in(encoder: nn.Module) -> None:
@@ -80,7 +80,7 @@ class _Product(torch.autograd.Function):
 
 
 def _pack(matrix: Tensor) -> Tensor:
-    packed = torch.empty(_call("packed_bytes", *matrix.shape), dtype=torch.uint8)
+    packed = torch.zeros(_call("packed_bytes", *matrix.shape), dtype=torch.uint8)
     _call("pack", matrix.float().contiguous(), *matrix.shape, _SIGNS, packed)
     return packed
 
@@ -102,6 +102,6 @@ def _call(name: str, *arguments: Tensor | int) -> int:
 def _library() -> ctypes.CDLL:
     with TemporaryDirectory() as folder:
         built = Path(folder, "int8.so")
-        flags = "-O3", "-mavx512f", "-mavx512vnni", "-fno-math-errno", "-shared", "-fPIC"
+        flags = "-O3", "-mavx2", "-mfma", "-fno-math-errno", "-shared", "-fPIC"
         subprocess.run(["cc", *flags, _SOURCE, "-o", built], check=True)
         return ctypes.CDLL(str(built))

@@ -77,17 +77,17 @@ _SNIPS = DOMAINS["snips"]
 _ABLATIONS = ["L-TapNet+CDT", "L-TapNet+CDT without label names", "L-TapNet+CDT without pair-wise"]
 _NER_SYSTEMS = ["SimBERT", "L-TapNet+CDT", "DCEN", "KernelCRF"]
 _DCEN = Plan("snips", BERT, _SNIPS, ["DCEN"], 600, rate=3e-4, head_rate=PAPERS_RATE, all_layers=True)
-_PAIRWISE_EPOCH = replace(_DCEN, systems=[PAIRWISE_DCEN], steps=EPOCH, validations=5, official_batches=True)
+_PAIRWISE_SHORT = replace(_DCEN, systems=[PAIRWISE_DCEN], steps=400, validations=2, official_batches=True)
 _KERNEL = replace(_DCEN, systems=[RESCORED], head_rate=1e-4)
 
 PLANS = {
     "simbert": Plan("snips", BERT, _SNIPS, ["SimBERT"]),
     "bert": Plan("snips", BERT, _SNIPS, ["DCEN", "KernelCRF"], 600),
     "bert-deep": _DCEN,
-    "bert-deep-pairwise": replace(_DCEN, systems=[PAIRWISE_DCEN], steps=400, validations=2, official_batches=True),
-    "bert-deep-epoch": _PAIRWISE_EPOCH,
+    "bert-deep-pairwise": _PAIRWISE_SHORT,
+    "bert-deep-epoch": replace(_PAIRWISE_SHORT, steps=EPOCH, validations=5),
     "bert-deep-five": replace(_DCEN, systems=[FIVE_SHOT_DCEN], steps=1200, official_batches=True),
-    "bert-deep-five-pairwise": replace(_PAIRWISE_EPOCH, systems=[PAIRWISE_FIVE_SHOT_DCEN]),
+    "bert-deep-five-pairwise": replace(_PAIRWISE_SHORT, systems=[PAIRWISE_FIVE_SHOT_DCEN]),
     "bert-evidence": replace(_DCEN, systems=[EVIDENCE], steps=400, head_rate=None),
     "bert-marginals": _KERNEL,
     "bert-long": Plan("snips", BERT, ("We", "Pl", "Cr"), ["KernelCRF"], 1500),

@@ -13,8 +13,8 @@ try:
 except fstag.InputError as error:
     pytest.skip(str(error), allow_module_level=True)
 
-# Rounding two factors to about 37 units each leaves 1.1% of noise.
-NOISE = 0.02
+# Rounding two factors to about 24 units each leaves 1.7% of noise.
+NOISE = 0.03
 
 
 def layers(depth, columns, bias=True):
