@@ -54,7 +54,7 @@ MASKED_SHARE = 0.15  # of the words
 # The linear tagger is much the weaker of the two on a rare label. Its share in a label's emissions rises towards
 # MOST_SHARE with that label's spans, and is half-way there at HALF_WAY_SPANS.
 MOST_SHARE, HALF_WAY_SPANS = 0.6, 15
-# With fewer examples than this, the encoder keeps only a part of its update, since much of that is noise.
+# With fewer examples or spans than this, the encoder keeps only a part of its update, since much of that is noise.
 ENOUGH_EXAMPLES, LEAST_KEPT = 100, 0.5
 IMITATED_WORDS = 4096
 IMITATION_RIDGE = 0.3
@@ -82,10 +82,15 @@ def adapt(tagger: Tagger, seed: int = 0, *, steps: int | None = None, progress: 
         torch.manual_seed(seed)
         linear = _imitation(engine, tagger.schema, random).to(device)
         _fine_tune(model, linear, _batches(model, engine.splitter, examples, linear.tag_set, random), steps, progress)
-    kept = min(1.0, max(LEAST_KEPT, len(examples) / ENOUGH_EXAMPLES))
-    keep_share(model.encoder, tagger.model.encoder.state_dict(), kept)
+    keep_share(model.encoder, tagger.model.encoder.state_dict(), kept_share(examples))
     _record(model, linear, examples)
     return tagger.with_model(model)
+
+
+def kept_share(examples: Sequence[Example]) -> float:
+    """Of the encoder's update. Many sentences with few spans among them show as little as a few sentences do."""
+    shown = min(len(examples), sum(len(example.spans) for example in examples))
+    return min(1.0, max(LEAST_KEPT, shown / ENOUGH_EXAMPLES))
 
 
 def _tagged_passages(splitter: PieceSplitter, example: Example, tag_set: TagSet) -> Iterator[TaggedPassage]:

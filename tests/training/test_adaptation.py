@@ -8,6 +8,8 @@ from accelerate.state import AcceleratorState, GradientState
 from transformers import pipeline
 
 import fstag
+from fstag.core.examples import Example, Span
+from fstag.training.adaptation import kept_share
 from tests.tiny import CITIES, DAYS, KINDS, SUPPORT, emissions_of
 
 TEXTS = ["go to rome on friday", "a ticket to cairo"]
@@ -70,6 +72,14 @@ def test_a_rare_label_leans_less_on_the_linear_tagger(make_tagger):
     support = [f"go to [city {number}](city)" for number in range(15)] + ["on [monday](date)"]
     adapted = make_tagger().adapt(support, steps=1, progress=False)
     assert adapted.model.config.tuned_share == pytest.approx([0.3, 0.6 / 16])
+
+
+@pytest.mark.parametrize(
+    "marked, plain, share", [(5, 0, 0.5), (70, 0, 0.7), (300, 0, 1), (10, 190, 0.5), (40, 160, 0.8), (50, 150, 1)]
+)
+def test_the_encoder_keeps_less_of_its_update_where_examples_or_spans_are_few(marked, plain, share):
+    two_spans = Example("oslo on monday", (Span(0, 4, "city"), Span(8, 14, "date")))
+    assert kept_share([two_spans] * marked + [Example("thanks", ())] * plain) == pytest.approx(share)
 
 
 def test_adapt_leaves_the_callers_state_alone(make_tagger):
