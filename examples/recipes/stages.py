@@ -128,7 +128,8 @@ ON_DOCUMENTS = (
 )
 
 _RECORDS = {"records": asdict(fstag.RecordSettings(usual_share=0.25))}
-_BASE = _in_english(_BASE_INTENTS) | _RECORDS | {"caution": 0.45, "redaction_threshold": 0.02}
+# That caution turns the usual threshold of 0.2 into 0.18.
+_BASE = _in_english(_BASE_INTENTS) | _RECORDS | {"caution": 0.45, "threshold": 0.18, "redaction_threshold": 0.02}
 _SMALL = _in_english(_SMALL_INTENTS) | _RECORDS | {"caution": 0.35, "redaction_threshold": 0.03}
 _WORLD = {"intents": asdict(_WORLD_INTENTS)} | _RECORDS | {"caution": 0.45, "redaction_threshold": 0.05}
 
