@@ -31,7 +31,7 @@ def seeded():
 
 @pytest.fixture(scope="session")
 def encoder(tmp_path_factory):
-    return cache(lambda family="bert", size=32: build_encoder(family, tmp_path_factory.mktemp(family), size))
+    return cache(lambda family="bert": build_encoder(family, tmp_path_factory.mktemp(family)))
 
 
 @pytest.fixture(scope="session")

@@ -59,8 +59,8 @@ def build_tokenizer(family):
     return PreTrainedTokenizerFast(tokenizer_object=backend, **names)
 
 
-def build_encoder(family, folder, size=32):
-    tokenizer = build_tokenizer(family)
+def build_encoder(family, folder):
+    tokenizer, size = build_tokenizer(family), 32
     shape = {"hidden_size": size, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": size}
     if family == "distilbert":
         shape = {"dim": size, "n_layers": 2, "n_heads": 2, "hidden_dim": size}

@@ -21,7 +21,7 @@ from filelock import FileLock
 from transformers import AutoConfig
 
 import fstag
-from benchmarks import int8, tables
+from benchmarks import tables
 from benchmarks.baselines import vectors_name
 from benchmarks.folds import DOMAINS, OPEN_NER, Fold
 from benchmarks.plans import EPOCH, PLANS, Plan
@@ -30,7 +30,7 @@ from benchmarks.scoring import DEVICE, evaluate
 from benchmarks.systems import ALL_SYSTEMS, BUNDLED, STATIC, Budget, prepare, shots_of, with_all_weights
 from fstag.training.processes import has_fast_bf16
 
-_PRECISION_MARKS = {"bf16": "", "fp16": ", fp16", "no": ", fp32", "int8": ", int8"}
+_PRECISION_MARKS = {"bf16": "", "fp16": ", fp16", "no": ", fp32"}
 _REPLACEABLE = ("systems", "domains", "encoder", "steps", "episodes")
 
 
@@ -58,7 +58,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         "--precision",
         choices=_PRECISION_MARKS,
         default="bf16" if has_fast_bf16(DEVICE) else "no",
-        help="by default bf16 where the hardware has it, and otherwise fp32; int8 is faster than fp32 on a CPU",
+        help="by default bf16 where the hardware has it, and otherwise fp32",
     )
     parser.add_argument("--glove", type=Path, help="GloVe vectors as text; without them, random vectors")
     parser.add_argument("--results", type=Path, default=RESULTS)
@@ -80,9 +80,9 @@ def chosen_plan(options: argparse.Namespace) -> Plan:
 
 def training_of(plan: Plan, precision: str, seed: int) -> fstag.TrainingSettings:
     """The papers' schedule or, to fit a CPU, a low-rank update to the encoder."""
-    steps, mixed = max(1, plan.steps), "no" if precision == "int8" else precision
+    steps = max(1, plan.steps)
     shared = fstag.TrainingSettings(
-        steps=steps, validate_every=-(-steps // plan.validations), mixed_precision=mixed, seed=seed
+        steps=steps, validate_every=-(-steps // plan.validations), mixed_precision=precision, seed=seed
     )
     if not plan.steps:
         return shared
@@ -117,8 +117,7 @@ def measure(system: str, fold: Fold, seed: int, plan: Plan, options: argparse.Na
     print(f"{system}, {domain}, seed {seed}: {key['plan']}", file=sys.stderr, flush=True)
     started = time.monotonic()
     training = training_of(plan, options.precision, seed)
-    in_int8 = options.precision == "int8"
-    budget = Budget(plan.encoder, training, in_int8, plan.official_batches, options.glove, options.runs)
+    budget = Budget(plan.encoder, training, plan.official_batches, options.glove, options.runs)
     prepared = prepare(system, fold, budget)
     scored = fold.validation if plan.on_validation else fold.test
     tests = {shots: scored(shots)[: plan.episodes] for shots in wanted}
@@ -140,8 +139,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
         plan = chosen_plan(options)
         if BUNDLED in plan.systems:
             options.precision = "no"  # it runs as users get it, in ONNX Runtime
-        if options.precision == "int8":
-            int8.check_available(DEVICE)
         folds = [Fold(options.data, plan.benchmark, domain, plan.open_only) for domain in plan.domains]
         for fold in folds:
             fold.check(trains=plan.steps > 0)

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 
 import fstag
-from benchmarks import baselines, int8, span_choice
+from benchmarks import baselines, span_choice
 from benchmarks.folds import VALIDATION_EPISODES, Fold
 from benchmarks.scoring import adapting, predictor, served
 from fstag.core.examples import labels_of
@@ -77,7 +77,6 @@ class Budget:
 
     encoder: str
     training: fstag.TrainingSettings
-    in_int8: bool
     official_batches: bool
     glove: Path | None
     runs: Path
@@ -122,8 +121,6 @@ def prepare(system: str, fold: Fold, budget: Budget) -> Prepared:
         return Prepared(partial(served, fstag.load(budget.encoder)), {"steps": 0})
     kind, settings = MODELS.get(_WEIGHTS_OF.get(system, system), ("proto", {}))
     model = new_model(kind, budget.encoder, settings, training.seed)
-    if budget.in_int8:
-        int8.use_in(model.encoder)
     if system == "SimBERT":
         return Prepared(partial(predictor, model, precision), {"steps": 0})
     if system == "TransferBERT":
@@ -152,7 +149,7 @@ def _trained(system: str, model: fstag.FewShotTaggingModel, fold: Fold, budget: 
     source = _batches(fold, budget.official_batches or model.config.pairwise, shots)
     validation = _validation(fold, shots)
     name = f"{Path(budget.encoder).name} {fold.domain} {owner} {fingerprint_of(training, source.fingerprint)}"
-    folder = budget.runs / (name + " int8" * budget.in_int8).replace(" ", "_")
+    folder = budget.runs / name.replace(" ", "_")
     result = fstag.train(model, source, folder, training, validation)
     facts = {"steps": training.steps, "validation": [[step, round(100 * f1, 1)] for step, f1 in result.curve]}
     if owner == RESCORED:

@@ -8,7 +8,7 @@ from operator import attrgetter
 import pytest
 import torch
 import yaml
-from benchmarks import int8, papers, published, scoring, span_choice, systems, tables
+from benchmarks import papers, published, scoring, span_choice, systems, tables
 from benchmarks.accuracy import calibration_error
 from benchmarks.folds import DOMAINS, OPEN_NER, Fold
 
@@ -229,25 +229,6 @@ def test_the_rescorer_learns_from_the_source_domains_and_adapt_starts_from_it(ru
     assert adapted[0].config.threshold == before["threshold"] == after["threshold"]
 
 
-def test_int8_trains_and_scores_in_8_bits_and_keeps_its_rows_and_runs_apart(run_plan, encoder, trainings, tmp_path):
-    try:
-        int8.check_available(papers.DEVICE)
-    except fstag.InputError as error:
-        pytest.skip(str(error))
-    arguments = ["--systems", "DCEN", "--domains", "We", "--shots", 1, "--encoder", encoder(size=256), "--keep"]
-    for precision in ("no", "int8"):
-        rows = run_plan("bert", *arguments, "--precision", precision)
-    assert [row["plan"].split()[-1] for row in rows] == ["fp32", "int8"]
-    in_int8 = [any(isinstance(part, int8.Int8Linear) for part in model.modules()) for model, *_ in trainings]
-    assert in_int8 == [False, True] and len(list(tmp_path.glob("*/config.json"))) == 2
-
-
-def test_int8_is_refused_without_a_compiler(run_plan, monkeypatch):
-    monkeypatch.setenv("PATH", "")
-    with pytest.raises(SystemExit, match="^error: int8 .* C compiler"):
-        run_plan("simbert", "--precision", "int8")
-
-
 def test_ner_without_news_and_mixed_trains_on_the_other_domain_and_says_so(run_plan, trainings):
     (row,) = run_plan("ner-open", "--domains", "Wiki", "--shots", 1)
     _, source, _, _, validation = trainings[0]
@@ -359,8 +340,12 @@ def test_the_manual_shows_the_stored_results():
     rows = papers.read_rows(papers.RESULTS)
     assert tables.main_tables(rows) in tables.MANUAL_PAGE.read_text("utf-8")
     assert tables.tables(rows) in tables.RESULTS_PAGE.read_text("utf-8")
-    headline = tables.cell(tables.f1(tables.main_rows(rows, "bert-marginals", systems.RESCORED), DOMAINS["snips"]))
-    assert headline in (ROOT / "README.md").read_text("utf-8")
+    readme = " ".join((ROOT / "README.md").read_text("utf-8").split())
+    for plan, system, sentence in (
+        ("bert-deep-epoch", systems.PAIRWISE_DCEN, "{:.1f} with one example of each label and {:.1f} with five"),
+        ("bert-evidence", systems.EVIDENCE, "trained on SNIPS alone, has {:.1f} and {:.1f}"),
+    ):
+        assert sentence.format(*tables.f1(tables.main_rows(rows, plan, system), DOMAINS["snips"])) in readme
 
 
 def test_the_main_table_joins_no_rows_of_two_precisions_and_takes_none_that_is_outdated():
